@@ -1,0 +1,1 @@
+"""Replay of recorded and generated takes."""

@@ -1,0 +1,1 @@
+"""Frames in, events out. No socket, file, clock or asyncio."""

@@ -1,0 +1,89 @@
+"""What a segmenter says. Times are seconds since the run's first frame."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+EVENT_FORMAT = 1
+
+Reason = Literal["change", "lost", "take", "ended"]
+State = Literal["started", "changed", "lost", "resumed", "ended"]
+Clock = Literal["sender", "count", "arrival"]
+
+
+class BaseEvent(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
+    stream: str
+    run: int
+    seq: int
+    decided_time: float
+    timecode: str | None = None
+    """The sender's timecode at the event's frame, where it sends one."""
+    age: float | None = None
+    """Seconds spent waiting for a broker that was down."""
+
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Boundary(BaseEvent, frozen=True, kw_only=True, tag="boundary"):
+    """The action changed; `frame` is the first of the new segment."""
+
+    frame: int
+    time: float
+    confidence: float
+
+
+class Action(BaseEvent, frozen=True, kw_only=True, tag="action"):
+    """The open segment's action is first known, or revised; `frame` is the segment's start."""
+
+    frame: int
+    time: float
+    action: int
+    label: str
+
+
+class Keyframe(BaseEvent, frozen=True, kw_only=True, tag="keyframe"):
+    """Interpolation needs this pose. A value that was not finite is None."""
+
+    frame: int
+    time: float
+    values: tuple[float | None, ...]
+
+
+class Segment(BaseEvent, frozen=True, kw_only=True, tag="segment"):
+    """A segment closed; `end_frame` is its last frame."""
+
+    start: float
+    end: float
+    start_frame: int
+    end_frame: int
+    action: int
+    label: str
+    reason: Reason
+    key_frames: tuple[int, ...]
+
+
+class Status(BaseEvent, frozen=True, kw_only=True, tag="status"):
+    """The signal came, went or changed its channels."""
+
+    state: State
+    frame: int
+    time: float
+    channels: tuple[str, ...] | None = None
+    clock: Clock | None = None
+    version: int | None = None
+    """The version of the event format, given when a run starts."""
+
+
+class TakeMark(BaseEvent, frozen=True, kw_only=True, tag="take"):
+    """A named take began or finished; `frame` is the first after the mark."""
+
+    state: Literal["started", "stopped"]
+    name: str
+    frame: int
+    time: float
+
+
+Event = Boundary | Action | Keyframe | Segment | Status | TakeMark
+EVENT_TYPES = ("boundary", "action", "keyframe", "segment", "status", "take")

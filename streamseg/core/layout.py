@@ -1,0 +1,91 @@
+"""What each number in a frame means."""
+
+import math
+from typing import Literal
+
+from msgspec import Struct
+
+from streamseg.core.errors import InputError
+from streamseg.core.limits import Limits
+
+Vector = tuple[float, float, float]
+QUATERNION = "xyzw"
+NO_CHANNEL = -1
+
+
+class Joint(Struct, frozen=True, omit_defaults=True):
+    """A bone, or with no parent and no children a tracker, marker or orientation sensor."""
+
+    name: str
+    parent: int = -1
+    """Index of an earlier joint, or -1."""
+    offset: Vector = (0.0, 0.0, 0.0)
+    """Rest position in the parent's frame."""
+    position: tuple[int, int, int] = (NO_CHANNEL, NO_CHANNEL, NO_CHANNEL)
+    """Channels of x, y and z. Each one present replaces that part of the offset."""
+    rotation: tuple[int, ...] = ()
+    """Channels of the rotation relative to the parent, one for each letter of `order`."""
+    order: str = ""
+    """`xyzw` for a quaternion, else up to three Euler axes in degrees, outermost first, such as `ZYX`."""
+    tip: Vector | None = None
+    """Where a last bone ends, in its own frame."""
+
+    @property
+    def channels(self) -> tuple[int, ...]:
+        return tuple(c for c in self.position if c != NO_CHANNEL) + self.rotation
+
+    @property
+    def has_position(self) -> bool:
+        return max(self.position) != NO_CHANNEL
+
+
+class Layout(Struct, frozen=True, omit_defaults=True):
+    """The channels of a stream. Those that no joint uses are plain sensor values in any unit."""
+
+    channels: tuple[str, ...]
+    joints: tuple[Joint, ...] = ()
+    angles: tuple[int, ...] = ()
+    """Plain channels that are degrees and wrap at 360."""
+    rate: float | None = None
+    """Frames a second, where known. Times, not this, drive the analysis."""
+    up: Literal["x", "y", "z"] | None = None
+    """The world's vertical axis, where known."""
+
+    def __post_init__(self) -> None:
+        if not self.channels:
+            raise InputError("a frame needs at least one channel")
+        if self.rate is not None and not 0 < self.rate < math.inf:
+            raise InputError(f"the rate must be above 0, not {self.rate}")
+        for index, joint in enumerate(self.joints):
+            _check_joint(index, joint)
+        used = [channel for joint in self.joints for channel in joint.channels] + list(self.angles)
+        if len(set(used)) < len(used) or not all(0 <= channel < len(self.channels) for channel in used):
+            raise InputError("joints and angles must use channels that exist, each at most once")
+
+    @property
+    def plain(self) -> tuple[int, ...]:
+        used = {channel for joint in self.joints for channel in joint.channels}
+        return tuple(channel for channel in range(len(self.channels)) if channel not in used)
+
+    @property
+    def has_skeleton(self) -> bool:
+        return any(joint.parent >= 0 for joint in self.joints)
+
+    def check_limits(self, limits: Limits) -> None:
+        limits.check("channels", len(self.channels))
+        limits.check("joints", len(self.joints))
+        limits.check("rate", round(self.rate or 0))
+        depths: list[int] = []
+        for joint in self.joints:
+            depths.append(1 if joint.parent < 0 else depths[joint.parent] + 1)
+        limits.check("joint_depth", max(depths, default=0))
+
+
+def _check_joint(index: int, joint: Joint) -> None:
+    if not -1 <= joint.parent < index:
+        raise InputError(f"joint {joint.name!r} must come after its parent")
+    is_euler = len(joint.order) <= 3 and set(joint.order) <= set("XYZ")
+    if not (is_euler or joint.order == QUATERNION) or len(joint.order) != len(joint.rotation):
+        raise InputError(f"joint {joint.name!r} needs one rotation channel for each letter of a valid order")
+    if not all(abs(part) < 1e12 for part in joint.offset + (joint.tip or ())):
+        raise InputError(f"joint {joint.name!r} has an offset that is not a usable number")

@@ -1,0 +1,103 @@
+"""Channel values as rotations, positions and plain numbers."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from streamseg.core.arrays import Floats, Ints, compiled
+from streamseg.core.layout import NO_CHANNEL, QUATERNION, Layout
+
+# Anything larger is a fault, and its square would overflow float32.
+LARGEST_VALUE = 1e15
+_W_AXIS = 3
+
+
+class Poses(NamedTuple):
+    """Consecutive frames, as C-ordered, finite float32 arrays."""
+
+    rotations: Floats
+    """(frames, joints, 4): unit quaternions, xyzw, relative to the parent. Either sign may appear."""
+    positions: Floats
+    """(frames, joints, 3): relative to the parent, in the stream's unit."""
+    plain: Floats
+    """(frames, plain channels), in the order of `Layout.plain`. Angles are unwrapped."""
+
+
+class PoseReader:
+    """Reads a stream's frames in order. A missing value holds the last good one."""
+
+    def __init__(self, layout: Layout) -> None:
+        joints = layout.joints
+        self._channels = np.full((len(joints), 4), NO_CHANNEL, np.int64)
+        self._axes = np.zeros((len(joints), 4), np.int64)
+        for index, joint in enumerate(joints):
+            self._channels[index, : len(joint.order)] = joint.rotation
+            self._axes[index, : len(joint.order)] = [QUATERNION.index(axis) for axis in joint.order.lower()]
+        self._position = np.array([joint.position for joint in joints], np.int64).reshape(-1, 3)
+        self._offsets = np.array([joint.offset for joint in joints], np.float32).reshape(-1, 3)
+        self._plain = np.array(layout.plain, np.int64)
+        self._wraps = np.isin(np.arange(len(layout.channels)), layout.angles)
+        self._held = np.zeros(len(layout.channels), np.float32)
+        self._held_rotations = np.zeros((len(joints), 4), np.float32)
+        self._held_rotations[:, _W_AXIS] = 1
+
+    def read(self, values: Floats) -> Poses:
+        """`values` is (frames, channels)."""
+        clean = np.array(values, np.float32, order="C")
+        _hold_and_unwrap(clean, self._held, self._wraps)
+        rotations = np.empty((len(clean), len(self._channels), 4), np.float32)
+        positions = np.empty((len(clean), len(self._channels), 3), np.float32)
+        _read_rotations(clean, self._channels, self._axes, self._held_rotations, rotations)
+        _read_positions(clean, self._position, self._offsets, positions)
+        return Poses(rotations, positions, clean.take(self._plain, axis=1))
+
+
+@compiled
+def _hold_and_unwrap(values: Floats, held: Floats, wraps: Ints) -> None:
+    for frame in range(values.shape[0]):
+        for channel in range(values.shape[1]):
+            value = values[frame, channel]
+            if abs(value) < LARGEST_VALUE:
+                if wraps[channel]:
+                    value -= 360.0 * np.rint((value - held[channel]) / 360.0)
+                held[channel] = value
+            values[frame, channel] = held[channel]
+
+
+@compiled
+def _read_rotations(values: Floats, channels: Ints, axes: Ints, held: Floats, out: Floats) -> None:
+    for frame in range(values.shape[0]):
+        row = values[frame]
+        for joint in range(channels.shape[0]):
+            x, y, z, w = 0.0, 0.0, 0.0, 1.0
+            if channels[joint, 3] != NO_CHANNEL:
+                x, y = float(row[channels[joint, 0]]), float(row[channels[joint, 1]])
+                z, w = float(row[channels[joint, 2]]), float(row[channels[joint, 3]])
+            else:
+                for step in range(3):
+                    if channels[joint, step] == NO_CHANNEL or row[channels[joint, step]] == 0:
+                        continue
+                    half = np.float32(row[channels[joint, step]] * (math.pi / 360))
+                    s, c = math.sin(half), math.cos(half)
+                    if axes[joint, step] == 0:
+                        x, y, z, w = x * c + w * s, y * c + z * s, z * c - y * s, w * c - x * s
+                    elif axes[joint, step] == 1:
+                        x, y, z, w = x * c - z * s, y * c + w * s, z * c + x * s, w * c - y * s
+                    else:
+                        x, y, z, w = x * c + y * s, y * c - x * s, z * c + w * s, w * c - z * s
+            length = math.sqrt(x * x + y * y + z * z + w * w)
+            if length > 1e-6:  # trackers send all zeros for "no reading"
+                held[joint, 0], held[joint, 1] = x / length, y / length
+                held[joint, 2], held[joint, 3] = z / length, w / length
+            for part in range(4):
+                out[frame, joint, part] = held[joint, part]
+
+
+@compiled
+def _read_positions(values: Floats, channels: Ints, offsets: Floats, out: Floats) -> None:
+    for frame in range(values.shape[0]):
+        for joint in range(channels.shape[0]):
+            for axis in range(3):
+                channel = channels[joint, axis]
+                out[frame, joint, axis] = offsets[joint, axis] if channel < 0 else values[frame, channel]

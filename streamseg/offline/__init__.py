@@ -1,0 +1,1 @@
+"""Work on whole files: scoring, plots and clips."""

@@ -1,0 +1,1 @@
+"""The asyncio service: sources, streams and sinks."""
