@@ -1,0 +1,87 @@
+"""Finds quaternions, angles and positions among channels that only have names."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from streamseg.core.errors import InputError
+from streamseg.core.layout import NO_CHANNEL, QUATERNION, Joint, Layout
+
+_QUATERNION_PART = re.compile(
+    r"(?P<owner>(?:.*[^a-z])?)(?:q|quat|quaternion|rot|rotation|orientation)[^a-z0-9]?(?P<axis>[xyzw])", re.I
+)
+_POSITION_PART = re.compile(
+    r"(?P<owner>(?:.*[^a-z])?)(?:t|pos|position)[^a-z0-9]?(?P<axis>[xyz])", re.IGNORECASE
+)
+_ANGLE = re.compile(r"(?:.*[^a-z])?(?:yaw|pitch|roll|heading|azimuth|r[xyz])", re.IGNORECASE)
+_SEPARATORS = "/._:- "
+
+Groups = dict[str, dict[str, int]]
+
+
+class Roles(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Shell patterns of channel names. Matches are taken in order, four or three at a time."""
+
+    quaternions: tuple[str, ...] = ()
+    quaternions_wxyz: tuple[str, ...] = ()
+    positions: tuple[str, ...] = ()
+    angles: tuple[str, ...] = ()
+
+
+NO_ROLES = Roles()
+
+
+def matches(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def layout_from_names(names: Sequence[str], *, rate: float | None = None, roles: Roles = NO_ROLES) -> Layout:
+    """`hand.qx` to `hand.qw` are a rotation, `hand.tx` to `hand.tz` a position, and `yaw` wraps."""
+    free = dict(enumerate(names))
+    rotations = _stated(free, roles.quaternions, "xyzw") | _stated(free, roles.quaternions_wxyz, "wxyz")
+    positions = _stated(free, roles.positions, "xyz")
+    angles = [channel for channel, name in free.items() if matches(name, roles.angles)]
+    for channel in angles:
+        del free[channel]
+    rotations |= _guessed(free, _QUATERNION_PART, "xyzw", rotations)
+    positions |= _guessed(free, _POSITION_PART, "xyz", positions)
+    angles += [channel for channel, name in free.items() if _ANGLE.fullmatch(name)]
+
+    joints = []
+    for owner in positions | rotations:
+        x, y, z = (positions.get(owner, {}).get(axis, NO_CHANNEL) for axis in "xyz")
+        rotation = tuple(rotations[owner][axis] for axis in QUATERNION) if owner in rotations else ()
+        order = QUATERNION if rotation else ""
+        joints.append(Joint(owner or "body", position=(x, y, z), rotation=rotation, order=order))
+    return Layout(tuple(names), tuple(joints), tuple(sorted(angles)), rate)
+
+
+def _stated(free: dict[int, str], patterns: Sequence[str], axes: str) -> Groups:
+    """Takes the channels that the user's patterns name out of `free`."""
+    groups: Groups = {}
+    for pattern in patterns:
+        found = [channel for channel, name in free.items() if fnmatchcase(name, pattern)]
+        if len(found) % len(axes):
+            raise InputError(f"{pattern!r} matches {len(found)} channels, not a multiple of {len(axes)}")
+        for start in range(0, len(found), len(axes)):
+            owner = free[found[start]][:-1].rstrip(_SEPARATORS)
+            owner += f"#{start}" * (owner in groups)
+            groups[owner] = dict(zip(axes, found[start:], strict=False))
+        for channel in found:
+            del free[channel]
+    return groups
+
+
+def _guessed(free: dict[int, str], part: re.Pattern[str], axes: str, taken: Groups) -> Groups:
+    """Takes each whole set of axes out of `free`."""
+    groups: Groups = {}
+    for channel, name in free.items():
+        if match := part.fullmatch(name):
+            groups.setdefault(match["owner"].rstrip(_SEPARATORS), {})[match["axis"].lower()] = channel
+    whole = {owner: group for owner, group in groups.items() if len(group) == len(axes) and owner not in taken}
+    for group in whole.values():
+        for channel in group.values():
+            del free[channel]
+    return whole
