@@ -1,0 +1,195 @@
+"""Streaming curve simplification: the fewest keys that keep interpolation within a tolerance."""
+
+import math
+
+import numpy as np
+
+from streamseg.core.arrays import Floats, Ints, compiled
+from streamseg.core.layout import Layout
+from streamseg.core.poses import Poses
+from streamseg.core.ring import RingBuffer
+
+LONGEST_SPAN = 0.5
+# A span that fails often fits again a few frames later, so a key waits this long to be sure.
+LOOKAHEAD = 0.1
+# With frames further apart than this, a key that waited for the next frame would be late.
+SPARSE_GAP = 0.25
+_ROUNDING_MARGIN = 0.999
+
+
+class KeyPicker:
+    """Extends a span from the last key for as long as every frame inside it stays within bounds."""
+
+    def __init__(self, layout: Layout, tolerance: float, capacity: int, first_frame: int) -> None:
+        self.tolerance = tolerance
+        self._moving = np.array([i for i, joint in enumerate(layout.joints) if joint.has_position], np.int64)
+        posed = [i for i, joint in enumerate(layout.joints) if joint.parent >= 0 or not layout.has_skeleton]
+        self._posed = np.array(posed, np.int64)
+        # A scale is the length that one radian of tolerance allows; 0 stands for the range seen so far.
+        angle_scales = [math.degrees(channel in layout.angles) for channel in layout.plain]
+        self._scales = np.array([_limb_length(layout)] * 3 * len(self._moving) + angle_scales)
+        self._extremes = np.array([[np.inf], [-np.inf]]).repeat(len(self._scales), axis=1)
+        self._shaping = slice(3 * len(self._moving) if layout.has_skeleton else 0, None)
+        self._times = RingBuffer(capacity, (), np.float64)
+        self._rotations = RingBuffer(capacity, (len(layout.joints), 4))
+        self._linear = RingBuffer(capacity, (len(self._scales),))
+        self._times.count = self._rotations.count = self._linear.count = first_frame
+        self._search = np.full(3, -1)  # the last key, the best end for its span, the next end to try
+        self._found = np.zeros(capacity, np.int64)
+
+    def feed(self, times: Floats, poses: Poses) -> list[int]:
+        """The frames that these new ones prove to be keys. A block is at most a quarter of the capacity."""
+        first = self._times.count
+        travel = poses.positions.take(self._moving, axis=1).reshape(len(times), -1)
+        linear = np.concatenate([travel, poses.plain], axis=1)
+        self._times.extend(times)
+        self._rotations.extend(poses.rotations)
+        self._linear.extend(linear)
+        _widen(self._extremes, linear)
+        keys = []
+        if self._search[0] < 0:
+            self._search[:] = first, first, first + 1
+            keys.append(first)
+        sparse = first > 0 and len(times) == 1 and times[0] - self._times.row(first - 1) > SPARSE_GAP
+        return keys + self._advance(to_the_end=bool(sparse))
+
+    def finish(self) -> list[int]:
+        """The keys up to and including the newest frame. The next frame fed is a key too."""
+        keys = self._advance(to_the_end=True) if self._search[0] >= 0 else []
+        self._search[:] = -1
+        return keys
+
+    def pose(self, frame: int) -> Floats:
+        """A recent frame as one vector: its quaternions, then its other values."""
+        return np.concatenate([self._rotations.row(frame).ravel(), self._linear.row(frame)])
+
+    def comparable(self, poses: Floats) -> Floats:
+        """Successive results of `pose` in radians, or radians of scale, without a skeleton's root."""
+        split = poses.shape[1] - len(self._scales)
+        turns = poses[:, :split].reshape(len(poses), split // 4, 4)[:, self._posed]
+        flips = np.where((turns[1:] * turns[:-1]).sum(-1, keepdims=True) < 0, -1, 1)
+        turns[1:] *= flips.cumprod(axis=0)
+        scales = np.where(self._scales > 0, self._scales, self._extremes[1] - self._extremes[0])
+        linear = poses[:, split:] / np.where(scales > 0, scales, 1)
+        return np.concatenate([2 * turns.reshape(len(poses), -1), linear[:, self._shaping]], axis=1)
+
+    def _advance(self, *, to_the_end: bool) -> list[int]:
+        found = _advance(
+            self._times.rows,
+            self._rotations.rows,
+            self._linear.rows,
+            self._times.count,
+            math.radians(self.tolerance) * _ROUNDING_MARGIN,
+            self._scales,
+            self._extremes,
+            self._search,
+            to_the_end,
+            self._found,
+        )
+        keys: list[int] = self._found[:found].tolist()
+        return keys
+
+
+def _limb_length(layout: Layout) -> float:
+    """Half the longest chain of bones from a root: about a thigh, in the stream's unit."""
+    reach: list[float] = []
+    for joint in layout.joints:
+        reach.append(0.0 if joint.parent < 0 else reach[joint.parent] + math.hypot(*joint.offset))
+    return max(reach, default=0.0) / 2
+
+
+@compiled
+def _widen(extremes: Floats, linear: Floats) -> None:
+    for frame in range(linear.shape[0]):
+        for channel in range(linear.shape[1]):
+            extremes[0, channel] = min(extremes[0, channel], linear[frame, channel])
+            extremes[1, channel] = max(extremes[1, channel], linear[frame, channel])
+
+
+@compiled
+def _advance(
+    times: Floats,
+    rotations: Floats,
+    linear: Floats,
+    count: int,
+    tolerance: float,
+    scales: Floats,
+    extremes: Floats,
+    search: Ints,
+    to_the_end: bool,
+    keys: Ints,
+) -> int:
+    size = len(times)
+    key, best, end = search[0], search[1], search[2]
+    found = 0
+    while end < count or (to_the_end and key < count - 1):
+        if best > key and (
+            end == count
+            or end - key > size // 2
+            or times[end % size] - times[key % size] > LONGEST_SPAN + 1e-9
+            or (times[end % size] - times[best % size] > LOOKAHEAD + 1e-9 and end > best + 1)
+        ):
+            keys[found] = key = best
+            found += 1
+            end = key + 1
+            continue
+        if _lines_fit(times, linear, key, end, tolerance, scales, extremes) and _arcs_fit(
+            times, rotations, key, end, tolerance
+        ):
+            best = end
+        end += 1
+    search[0], search[1], search[2] = key, best, end
+    return found
+
+
+@compiled
+def _lines_fit(
+    times: Floats, linear: Floats, first: int, last: int, tolerance: float, scales: Floats, extremes: Floats
+) -> bool:
+    size = len(times)
+    a, b = first % size, last % size
+    for frame in range(first + 1, last):
+        at = frame % size
+        part = (times[at] - times[a]) / (times[b] - times[a])
+        for channel in range(linear.shape[1]):
+            scale = scales[channel] if scales[channel] > 0 else extremes[1, channel] - extremes[0, channel]
+            line = linear[a, channel] + part * (linear[b, channel] - linear[a, channel])
+            if abs(linear[at, channel] - line) > tolerance * scale:
+                return False
+    return True
+
+
+@compiled
+def _arcs_fit(times: Floats, rotations: Floats, first: int, last: int, tolerance: float) -> bool:
+    size = len(times)
+    a, b = first % size, last % size
+    pace = 1 / (times[b] - times[a])
+    # The chord between two quaternions stays precise at small angles, where their dot product does not.
+    longest_chord = (2 * math.sin(tolerance / 4)) ** 2
+    for joint in range(rotations.shape[1]):
+        dot = 0.0
+        for axis in range(4):
+            dot += float(rotations[a, joint, axis]) * rotations[b, joint, axis]
+        arc = max(math.acos(min(abs(dot), 1.0)), 1e-6)
+        weight = 1 / _sine(arc)
+        at = a
+        for _ in range(first + 1, last):
+            at = at + 1 if at + 1 < size else 0
+            along = arc * (times[at] - times[a]) * pace
+            from_first = _sine(arc - along) * weight
+            from_last = math.copysign(_sine(along) * weight, dot)
+            near, far = 0.0, 0.0
+            for axis in range(4):
+                slerp = from_first * rotations[a, joint, axis] + from_last * rotations[b, joint, axis]
+                near += (slerp - rotations[at, joint, axis]) ** 2
+                far += (slerp + rotations[at, joint, axis]) ** 2
+            if min(near, far) > longest_chord:
+                return False
+    return True
+
+
+@compiled
+def _sine(x: float) -> float:
+    """Within 6e-8 up to a right angle, and several times faster than the library's."""
+    s = x * x
+    return x * (1 + s * (-1 / 6 + s * (1 / 120 + s * (-1 / 5040 + s * (1 / 362880 - s / 39916800)))))

@@ -1,0 +1,232 @@
+"""Joins the stages: timed frames in, events out."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from streamseg.core import events
+from streamseg.core.actions import ActionMemory
+from streamseg.core.detector import BLOCK_SECONDS, Detector
+from streamseg.core.errors import InputError
+from streamseg.core.events import Clock, Event, Reason, State
+from streamseg.core.findings import Analysis, Cut
+from streamseg.core.key_poses import KeyPoseStore
+from streamseg.core.keyframes import KeyPicker
+from streamseg.core.layout import Layout
+from streamseg.core.poses import PoseReader
+from streamseg.core.ring import RingBuffer
+from streamseg.core.settings import Settings
+
+# Enough frame times to place a cut 16 s back at 2,000 Hz.
+_TIMES_KEPT = 1 << 15
+
+
+class Segmenter:
+    """Cuts one stream. Each method returns the events that it caused.
+
+    >>> segmenter = Segmenter(["x", "y"])
+    >>> [event.type for event in segmenter.push(0.0, [1, 2]) + segmenter.end()]
+    ['status', 'keyframe', 'segment', 'status']
+    """
+
+    def __init__(
+        self,
+        layout: Layout | Sequence[str],
+        settings: Settings | None = None,
+        *,
+        stream: str = "default",
+        run: int = 1,
+        clock: Clock = "sender",
+        memory: ActionMemory | None = None,
+    ) -> None:
+        self._settings = settings or Settings()
+        self._stream, self._run, self._clock = stream, run, clock
+        self._memory = ActionMemory() if memory is None else memory
+        self._times = RingBuffer(_TIMES_KEPT, (), np.float64)
+        self._waiting: list[float] = []
+        self._origin = 0.0
+        self._now = -math.inf
+        self._block_end = 0.0
+        self._seq = 0
+        self._said: list[Event] = []
+        self._next_state: State | None = "started"
+        self._start: tuple[int, float] | None = None  # of the open segment
+        self._announced: int | None = None
+        self._ended = False
+        layout = layout if isinstance(layout, Layout) else Layout(tuple(layout))
+        self._adopt(layout, Detector(layout, self._settings, self._memory))
+
+    def push(self, time: float, values: ArrayLike) -> list[Event]:
+        """Add a frame. `time` is in seconds from any origin, and must rise."""
+        if self._ended:
+            raise InputError("this stream has ended")
+        if self._next_state == "started":
+            self._origin = time
+        now = float(time - self._origin)
+        if not self._now < now < math.inf:
+            raise InputError(f"time must be finite and rise from frame to frame, but went to {time}")
+        row = values if type(values) is np.ndarray and values.dtype == np.float32 else _as_float32(values)
+        if row.shape != self._block.shape[1:]:
+            raise InputError(f"a frame has {self._block.shape[1]} values, not an array of shape {row.shape}")
+        self._block[len(self._waiting)] = row
+        self._waiting.append(now)
+        self._now = now
+        if self._start is None:
+            self._open()
+        elif now < self._block_end and len(self._waiting) < len(self._block):
+            return []
+        self._analyse()
+        return self._collect()
+
+    def lose(self) -> list[Event]:
+        """The signal has gone. The next frame resumes the stream, and the jump to it is not a move."""
+        if self._next_state not in ("started", "resumed") and not self._ended:
+            self._close("lost")
+            self._status("lost", self._times.count - 1)
+            self._next_state = "resumed"
+        return self._collect()
+
+    def end(self) -> list[Event]:
+        if self._next_state != "started" and not self._ended:
+            self._close("ended")
+            self._status("ended", self._times.count - 1)
+        self._ended = True
+        return self._collect()
+
+    def configure(self, settings: Settings) -> None:
+        self._detector.configure(settings)
+        self._settings = settings
+        self._keys.tolerance = settings.tolerance
+
+    def change_layout(self, layout: Layout) -> list[Event]:
+        """Later frames have other channels. This closes the open segment, with no boundary."""
+        detector = Detector(layout, self._settings, self._memory)
+        self._close("change")
+        self._adopt(layout, detector)
+        self._layout_is_new = self._next_state != "started"
+        return self._collect()
+
+    def mark_take(self, name: str, state: Literal["started", "stopped"]) -> list[Event]:
+        """A take begins or finishes before the next frame."""
+        self._close("take")
+        self._say(events.TakeMark, state=state, name=name, frame=self._times.count, time=self._next_time())
+        return self._collect()
+
+    def name_action(self, action: int, label: str) -> list[Event]:
+        """Later events for this action carry the label. If it is under way, it is announced again."""
+        self._memory.set_label(action, label)
+        if action == self._announced:
+            self._announce(action)
+        return self._collect()
+
+    def view(self) -> Analysis | None:
+        """The latest analysis, for display only; its contents may change between releases."""
+        return self._detector.view()
+
+    def _adopt(self, layout: Layout, detector: Detector) -> None:
+        capacity = max(256, round(1.2 * (layout.rate or 0)))
+        self._layout, self._detector, self._layout_is_new = layout, detector, False
+        self._reader = PoseReader(layout)
+        self._block = np.zeros((capacity // 4, len(layout.channels)), np.float32)
+        self._frames = RingBuffer(capacity, (len(layout.channels),))
+        self._frames.count = self._times.count
+        self._keys = KeyPicker(layout, self._settings.tolerance, capacity, self._times.count)
+        self._key_poses = KeyPoseStore(self._keys.comparable)
+
+    def _open(self) -> None:
+        frame, channels = self._times.count, self._layout.channels
+        self._start = frame, self._now
+        if self._next_state == "started":
+            self._status("started", frame, channels=channels, clock=self._clock, version=events.EVENT_FORMAT)
+        elif self._next_state == "resumed":
+            self._status("resumed", frame)
+        if self._layout_is_new:
+            self._status("changed", frame, channels=channels, clock=self._clock)
+        self._next_state, self._layout_is_new = None, False
+
+    def _analyse(self) -> None:
+        times, block = np.array(self._waiting), self._block[: len(self._waiting)]
+        self._waiting.clear()
+        self._block_end = (math.floor(self._now / BLOCK_SECONDS + 1e-3) + 1 - 1e-3) * BLOCK_SECONDS
+        self._times.extend(times)
+        self._frames.extend(block)
+        poses = self._reader.read(block)
+        keys = self._keys.feed(times, poses)
+        if cut := self._detector.feed(times, poses):
+            self._cut(cut)
+        action = self._detector.action
+        if action is not None and action != self._announced:
+            self._announce(action)
+        self._say_keys(keys)
+
+    def _cut(self, cut: Cut) -> None:
+        assert self._start is not None
+        first = max(self._start[0] + 1, self._times.oldest)
+        frame = min(first + int(np.searchsorted(self._times.since(first), cut.time)), self._times.count - 1)
+        time = float(self._times.row(frame))
+        self._say(events.Boundary, frame=frame, time=time, confidence=round(float(cut.confidence), 4))
+        self._say_segment(frame, time, cut.closed_action, "change")
+        self._start = frame, time
+
+    def _close(self, reason: Reason) -> None:
+        if self._start is None:
+            return
+        if self._waiting:
+            self._analyse()
+        self._say_keys(self._keys.finish())
+        self._say_segment(self._times.count, self._next_time(), self._detector.close(), reason)
+        self._start = None
+
+    def _next_time(self) -> float:
+        """When the next frame is due."""
+        steps = np.diff(self._times.since(self._times.count - 10))
+        return max(self._now, 0.0) + (float(np.median(steps)) if len(steps) else 0.0)
+
+    def _say_segment(self, next_frame: int, end: float, action: int, reason: Reason) -> None:
+        assert self._start is not None
+        self._announced = None
+        self._say(
+            events.Segment,
+            start=self._start[1],
+            end=end,
+            start_frame=self._start[0],
+            end_frame=next_frame - 1,
+            action=int(action),
+            label=self._memory.label(action),
+            reason=reason,
+            key_frames=self._key_poses.close(self._start[0], next_frame - 1),
+        )
+
+    def _say_keys(self, keys: list[int]) -> None:
+        for frame in keys:
+            self._key_poses.add(frame, self._keys.pose(frame))
+            values = self._frames.row(frame).tolist()
+            if not math.isfinite(sum(values)):
+                values = [value if math.isfinite(value) else None for value in values]
+            self._say(events.Keyframe, frame=frame, time=float(self._times.row(frame)), values=tuple(values))
+
+    def _announce(self, action: int) -> None:
+        assert self._start is not None
+        self._announced = action
+        frame, time = self._start
+        self._say(events.Action, frame=frame, time=time, action=int(action), label=self._memory.label(action))
+
+    def _status(self, state: State, frame: int, **details: Any) -> None:
+        self._say(events.Status, state=state, frame=frame, time=self._now, **details)
+
+    def _say(self, kind: type[Event], **fields: Any) -> None:
+        now = max(self._now, 0.0)
+        self._said.append(kind(stream=self._stream, run=self._run, seq=self._seq, decided_time=now, **fields))
+        self._seq += 1
+
+    def _collect(self) -> list[Event]:
+        said, self._said = self._said, []
+        return said
+
+
+def _as_float32(values: ArrayLike) -> np.ndarray[Any, np.dtype[np.float32]]:
+    with np.errstate(over="ignore"):
+        return np.asarray(values, np.float32)
