@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from streamseg.formats.lines import Line, LineError, UniqueNames, check_limit, q
 from streamseg.formats.naming import layout_from_names
 from streamseg.formats.table_cells import Cells
 from streamseg.formats.table_clock import is_time_name, seconds_from_start, ticks_per_second, usual_rate
-from streamseg.formats.table_dialect import Dialect, find_dialect
+from streamseg.formats.table_dialect import Dialect, find_dialect, is_comment
 from streamseg.formats.take import Take
 
 FORMULA_STARTS = ("=", "+", "-", "@", "'")
@@ -22,11 +22,16 @@ FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _COUNTER = re.compile(
     r"|#|unnamed: \d+|(frame|sample|row|index|id|no|seq)[ _]?(#|no|number|index|id)?\.?", re.I
 )
+_CELL_START = r"(?<![^,;|\t ])"
+_CLOSED_QUOTES = re.compile(_CELL_START + r'"(?:[^"]|"")*+"')
+_OPEN_QUOTE = re.compile(_CELL_START + '"')
+_MOST_LINES_A_ROW = 32
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 1 << 20
 
 
 def read_table(lines: Iterator[Line], name: str, rate: float | None, limits: Limits) -> Take:
+    lines = _whole_records(lines)
     head = _head(lines)
     dialect = find_dialect(head, limits)
     clock, ticks = _time_column(dialect)
@@ -52,6 +57,9 @@ def read_table(lines: Iterator[Line], name: str, rate: float | None, limits: Lim
         if clock in cells.first_text:
             line, text = cells.first_text[clock]
             raise LineError(line, f"{quoted(text)} is not a time; write seconds, or give --rate")
+        if 0 < (untimed := np.isnan(stamps)).sum() <= len(stamps) / 4:
+            warnings.append(f"line {numbers[untimed][0]}: left out rows with no time ({untimed.sum()})")
+            numbers, stamps, values = numbers[~untimed], stamps[~untimed], values[~untimed]
         times = seconds_from_start(
             stamps, numbers, dialect.names[clock], 1 if cells.has_clock_text else ticks
         )
@@ -64,6 +72,18 @@ def read_table(lines: Iterator[Line], name: str, rate: float | None, limits: Lim
     unique = UniqueNames()
     names = [unique.claim(_channel_name(dialect.names[column], column)) for column in columns]
     return Take(name, layout_from_names(names, rate=rate), times, values.take(columns, 1), tuple(warnings))
+
+
+def _whole_records(lines: Iterator[Line]) -> Iterator[Line]:
+    """Joins the lines of a quoted cell that holds line breaks."""
+    for number, text in lines:
+        if '"' in text and not is_comment(text):
+            rest = islice(lines, _MOST_LINES_A_ROW)
+            while _OPEN_QUOTE.search(_CLOSED_QUOTES.sub("", text)):
+                if (line := next(rest, None)) is None or len(text) > _HEAD_CHARACTERS:
+                    raise LineError(number, "a quotation mark is never closed")
+                text = f"{text.rstrip()} {line[1]}"
+        yield number, text
 
 
 def _head(lines: Iterator[Line]) -> list[Line]:

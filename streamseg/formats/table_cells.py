@@ -34,7 +34,8 @@ class Cells:
     def read(self, lines: Iterable[Line]) -> tuple[Ints, Floats, Floats]:
         """Each row's line number, its time stamp as float64, and all its cells as float32."""
         numbers: list[int] = []
-        stamps, values = [np.empty(0)], [np.empty((0, self._width), np.float32)]
+        stamps: list[Floats] = [np.empty(0)]
+        values: list[Floats] = [np.empty((0, self._width), np.float32)]
         for block in blocks(line for line in lines if not is_comment(line[1])):
             rows = None if self._short or self._footer else self._read_plain(block)
             if rows is None:

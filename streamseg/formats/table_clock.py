@@ -67,7 +67,7 @@ def seconds_from_start(stamps: Floats, lines: Ints, name: str, ticks: float | No
         before, after = stamps[falls[0] : falls[0] + 2]
         raise LineError(
             lines[falls[0] + 1],
-            f"time goes back from {before:.15g} to {after:.15g}; sort the rows, or ignore their times with --rate",
+            f"time goes back from {before:.15g} to {after:.15g}; sort the rows, or give --rate",
         )
     if (repeats := np.flatnonzero(steps == 0)).size > max(1, _MOST_REPEATS * len(steps)):
         raise LineError(
