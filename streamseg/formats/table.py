@@ -22,6 +22,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _COUNTER = re.compile(
     r"|#|unnamed: \d+|(frame|sample|row|index|id|no|seq)[ _]?(#|no|number|index|id)?\.?", re.I
 )
+_DECORATED_NUMBER = re.compile(r"""['(="]*+[+-]?(\d*+[.,]\d++ ?|\d++[ °%])([^\d.,]{1,6}\d?)?""")
 _CELL_START = r"(?<![^,;|\t ])"
 _CLOSED_QUOTES = re.compile(_CELL_START + r'"(?:[^"]|"")*+"')
 _OPEN_QUOTE = re.compile(_CELL_START + '"')
@@ -139,7 +140,7 @@ def _motion_columns(dialect: Dialect, cells: Cells, values: Floats, warnings: li
 
 def _is_number_with_unit(text: str, name: str) -> bool:
     """`0.5 g` is motion that a cell format spoiled, and must not be dropped as if it were a note."""
-    return bool(name and re.fullmatch(r"['(]?[+-]?\d*+[.,]\d++ ?[^\d.,]{0,8}\d?", text))
+    return bool(name and _DECORATED_NUMBER.fullmatch(text))
 
 
 def _channel_name(heading: str, column: int) -> str:
