@@ -1,0 +1,115 @@
+extends Node
+## Raises a signal for each streamseg event. For Godot 4; needs no add-on.
+##
+## Attach it to a node, connect the signals, and give the service `--out udp://127.0.0.1:9100`.
+
+signal boundary(event: Dictionary)
+signal action(event: Dictionary)
+signal keyframe(event: Dictionary)
+signal segment(event: Dictionary)
+signal status(event: Dictionary)
+signal take(event: Dictionary)
+## What a performer is doing now, learned from events and heartbeats; UNKNOWN once they are lost.
+signal action_changed(stream: String, action_id: int, label: String)
+signal service_changed(alive: bool)
+
+const UNKNOWN = -1
+const SILENCE_MSEC = 3000
+const EVENT_TYPES = ["boundary", "action", "keyframe", "segment", "status", "take"]
+const WHOLE_NUMBERS = ["run", "seq", "frame", "start_frame", "end_frame", "action"]
+
+@export var port: int = 9100
+## "*" also accepts events from other machines.
+@export var address: String = "127.0.0.1"
+
+var service_alive: bool = false
+
+var _socket: PacketPeerUDP = PacketPeerUDP.new()
+var _heard_at: int = 0
+var _streams: Dictionary = {}
+
+
+func current_action(stream: String) -> int:
+	return _streams[stream]["action"] if _streams.has(stream) else UNKNOWN
+
+
+func current_label(stream: String) -> String:
+	return _streams[stream]["label"] if _streams.has(stream) else ""
+
+
+func _enter_tree() -> void:
+	# Keyframes of many performers can fill the default buffer during one slow frame.
+	if _socket.bind(port, address, 1 << 20) != OK:
+		push_error("streamseg: cannot listen on %s:%d" % [address, port])
+
+
+func _exit_tree() -> void:
+	_socket.close()
+
+
+func _process(_delta: float) -> void:
+	var now: int = Time.get_ticks_msec()
+	while _socket.get_available_packet_count() > 0:
+		var event = JSON.parse_string(_socket.get_packet().get_string_from_utf8())
+		if event is Dictionary and event.get("type") is String:
+			_heard_at = now
+			_set_alive(true)
+			_receive(event)
+	for stream in _streams.keys():
+		if now - _streams[stream]["heard_at"] > SILENCE_MSEC:
+			_forget(stream)
+	if now - _heard_at > SILENCE_MSEC:
+		_set_alive(false)
+
+
+func _receive(event: Dictionary) -> void:
+	var type: String = event["type"]
+	if type == "heartbeat" and event.get("streams") is Array:
+		for entry in event["streams"]:
+			if entry is Dictionary and entry.get("stream") is String:
+				_learn(entry, entry.get("signal") == "live")
+	elif type in EVENT_TYPES and event.get("stream") is String:
+		# JSON numbers arrive as floats, which `match` and dictionary keys tell apart from ints.
+		for key in WHOLE_NUMBERS:
+			if event.get(key) is float:
+				event[key] = int(event[key])
+		if type == "action":
+			_learn(event, true)
+		elif type == "status":
+			_learn(event, not event.get("state") in ["lost", "ended"])
+		emit_signal(type, event)
+
+
+func _learn(news: Dictionary, live: bool) -> void:
+	var stream: String = news["stream"]
+	var run: int = int(news.get("run", 0))
+	if not live or (_streams.has(stream) and _streams[stream]["run"] != run):
+		_forget(stream)
+	if not live:
+		return
+	if not _streams.has(stream):
+		_streams[stream] = {"run": run, "action": UNKNOWN, "label": ""}
+	var known: Dictionary = _streams[stream]
+	known["heard_at"] = _heard_at
+	# Just after a cut the new action is not known yet; the old one stands until it is.
+	if news.get("action") == null:
+		return
+	var action_id: int = int(news["action"])
+	var label: String = str(news.get("label", ""))
+	if action_id != known["action"] or label != known["label"]:
+		known["action"] = action_id
+		known["label"] = label
+		emit_signal("action_changed", stream, action_id, label)
+
+
+func _forget(stream: String) -> void:
+	var was_known: bool = current_action(stream) != UNKNOWN
+	_streams.erase(stream)
+	if was_known:
+		emit_signal("action_changed", stream, UNKNOWN, "")
+
+
+func _set_alive(alive: bool) -> void:
+	if alive != service_alive:
+		service_alive = alive
+		emit_signal("service_changed", alive)

@@ -1,0 +1,137 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Net;
+using System.Net.Sockets;
+using System.Text;
+
+namespace Streamseg
+{
+    /// <summary>Receives streamseg's JSON events over UDP. Needs no engine and starts no thread.</summary>
+    public sealed class StreamsegClient : IDisposable
+    {
+        public const int Unknown = -1;
+        const long SilenceMilliseconds = 3000;
+
+        public event Action<Message> EventReceived;
+        /// <summary>Stream, action and label, from events and heartbeats; Unknown once it is lost.</summary>
+        public event Action<string, int, string> ActionChanged;
+        public event Action<bool> ServiceChanged;
+
+        public bool ServiceAlive { get; private set; }
+
+        sealed class Performer
+        {
+            public int Run;
+            public int Action = Unknown;
+            public string Label = "";
+            public long HeardAt;
+        }
+
+        readonly Socket socket;
+        readonly byte[] buffer = new byte[65536];
+        readonly Stopwatch clock = Stopwatch.StartNew();
+        readonly Dictionary<string, Performer> performers = new Dictionary<string, Performer>();
+        readonly List<string> silent = new List<string>();
+        long heardAt;
+        bool disposed;
+
+        public StreamsegClient(string address, int port)
+        {
+            var local = new IPEndPoint(IPAddress.Parse(address), port);
+            socket = new Socket(local.AddressFamily, SocketType.Dgram, ProtocolType.Udp);
+            // Keyframes of many performers can fill the default buffer during one slow frame.
+            socket.ReceiveBufferSize = 1 << 20;
+            socket.Bind(local);
+        }
+
+        public int CurrentAction(string stream) =>
+            performers.ContainsKey(stream) ? performers[stream].Action : Unknown;
+
+        public string CurrentLabel(string stream) =>
+            performers.ContainsKey(stream) ? performers[stream].Label : "";
+
+        /// <summary>Call once a frame. Raises the events of all that has arrived, and never waits.</summary>
+        public void Poll()
+        {
+            long now = clock.ElapsedMilliseconds;
+            // A handler may dispose of the client, as disabling the component does.
+            while (!disposed && socket.Poll(0, SelectMode.SelectRead))
+            {
+                Message message = Message.Parse(Encoding.UTF8.GetString(buffer, 0, socket.Receive(buffer)));
+                if (message == null || message.Type == "") continue;
+                heardAt = now;
+                SetAlive(true);
+                Receive(message);
+            }
+            silent.Clear();
+            foreach (var pair in performers)
+                if (now - pair.Value.HeardAt > SilenceMilliseconds) silent.Add(pair.Key);
+            foreach (string stream in silent) Forget(stream);
+            if (now - heardAt > SilenceMilliseconds) SetAlive(false);
+        }
+
+        public void Dispose()
+        {
+            disposed = true;
+            socket.Close();
+        }
+
+        void Receive(Message message)
+        {
+            switch (message.Type)
+            {
+                case "heartbeat":
+                    foreach (object item in message.List("streams"))
+                    {
+                        var entry = item as Message;
+                        if (entry != null) Learn(entry, entry.Text("signal") == "live");
+                    }
+                    return;
+                case "action":
+                    Learn(message, true);
+                    break;
+                case "status":
+                    Learn(message, message.Text("state") != "lost" && message.Text("state") != "ended");
+                    break;
+                case "boundary": case "keyframe": case "segment": case "take":
+                    break;
+                default:
+                    return;
+            }
+            EventReceived?.Invoke(message);
+        }
+
+        void Learn(Message news, bool live)
+        {
+            string stream = news.Stream;
+            int run = news.Integer("run");
+            if (!live || (performers.ContainsKey(stream) && performers[stream].Run != run)) Forget(stream);
+            if (!live) return;
+            if (!performers.ContainsKey(stream)) performers[stream] = new Performer { Run = run };
+            Performer known = performers[stream];
+            known.HeardAt = heardAt;
+            int action = news.Integer("action");
+            string label = news.Text("label");
+            // Just after a cut the new action is not known yet; the old one stands until it is.
+            if (action == Unknown || (action == known.Action && label == known.Label)) return;
+            known.Action = action;
+            known.Label = label;
+            ActionChanged?.Invoke(stream, action, label);
+        }
+
+        void Forget(string stream)
+        {
+            bool wasKnown = CurrentAction(stream) != Unknown;
+            performers.Remove(stream);
+            if (wasKnown) ActionChanged?.Invoke(stream, Unknown, "");
+        }
+
+        void SetAlive(bool alive)
+        {
+            if (alive == ServiceAlive) return;
+            ServiceAlive = alive;
+            ServiceChanged?.Invoke(alive);
+        }
+    }
+}

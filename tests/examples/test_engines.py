@@ -1,0 +1,155 @@
+"""The Godot and Unity receivers, each in its real runtime and held to the same behaviour."""
+
+import json
+import os
+import queue
+import re
+import shutil
+import socket
+import subprocess
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.data import ROOT
+
+ENGINES = ROOT / "examples" / "engines"
+HOSTS = Path(__file__).parent / "engine_hosts"
+
+# Debian has only Godot 3. These are all the changes that the script needs there.
+GODOT_4_TO_3 = {
+    r"@export": "export",
+    r"(?m)^signal .*": lambda line: re.sub(r": \w+", "", line[0]),
+    r"\.bind\(": ".listen(",
+    r"Time\.get_ticks_msec": "OS.get_ticks_msec",
+    r"JSON\.parse_string": "parse_json",
+}
+
+
+def godot_command(folder):
+    script = (ENGINES / "godot" / "streamseg_receiver.gd").read_text()
+    for pattern, replacement in GODOT_4_TO_3.items():
+        script = re.sub(pattern, replacement, script)
+    (folder / "receiver.gd").write_text(script)
+    (folder / "project.godot").write_text("config_version=4\n")
+    shutil.copy(HOSTS / "godot_host.gd", folder)
+    return ["godot3-server", "--path", folder, "-s", "godot_host.gd"]
+
+
+def unity_command(folder):
+    sources = [HOSTS / "UnityHost.cs", *(ENGINES / "unity").glob("*.cs")]
+    subprocess.run(["mcs", "-warnaserror", f"-out:{folder / 'host.exe'}", *sources], check=True)
+    return ["mono", folder / "host.exe"]
+
+
+@pytest.fixture(
+    scope="module",
+    params=[(godot_command, ["godot3-server"]), (unity_command, ["mcs", "mono"])],
+    ids=["godot", "unity"],
+)
+def command(request, tmp_path_factory):
+    build, programs = request.param
+    if missing := [program for program in programs if not shutil.which(program)]:
+        pytest.skip(f"{missing[0]} is not on PATH")
+    return build(tmp_path_factory.mktemp("engine"))
+
+
+class Engine:
+    """A running host, which reports each signal as a line."""
+
+    def __init__(self, output, port):
+        self._port = port
+        self._lines = queue.Queue()
+        self._chatter = []
+        self.reader = threading.Thread(target=self._read, args=[output])
+        self.reader.start()
+
+    def _read(self, output):
+        for line in output:
+            (self._lines.put if line.startswith("> ") else self._chatter.append)(line.strip("> \r\n"))
+
+    def send(self, message):
+        data = message if isinstance(message, bytes) else json.dumps(message, ensure_ascii=False).encode()
+        with socket.socket(type=socket.SOCK_DGRAM) as sender:
+            sender.sendto(data, ("127.0.0.1", self._port))
+
+    def next(self):
+        try:
+            return self._lines.get(timeout=60)
+        except queue.Empty:
+            pytest.fail(f"the engine fell silent after {self._chatter}")
+
+    def expect(self, *lines):
+        assert tuple(self.next() for _ in lines) == lines
+
+
+def free_port():
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def started(command, port, home):
+    environment = os.environ | {"PORT": str(port), "HOME": str(home)}
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=environment, encoding="utf-8", errors="replace", **pipes) as process:
+        engine = Engine(process.stderr, port)
+        try:
+            engine.expect("ready")
+            yield engine
+        finally:
+            process.kill()
+            engine.reader.join()
+
+
+@pytest.fixture
+def engine(command, tmp_path):
+    with started(command, free_port(), tmp_path) as engine:
+        yield engine
+
+
+def event(kind, **fields):
+    return {"type": kind, "stream": "anna", "run": 2**31 - 1, "seq": 5, "decided_time": 1.25} | fields
+
+
+def heartbeat(**fields):
+    entry = {"stream": "anna", "run": 2**31 - 1, "signal": "live", "action": None, "label": ""}
+    return {"type": "heartbeat", "streams": [entry | fields]}
+
+
+def test_each_event_raises_a_signal_and_the_rest_is_ignored(engine):
+    for junk in (b"\xff\xfe", b'{"type": "bound', b"[1]", b"[" * 500, b'{"type": 3}'):
+        engine.send(junk)
+    engine.send(event("from_the_future"))
+    engine.send({"type": "heartbeat", "streams": []})
+    engine.send(event("status", state="started", channels=["a", "b"], new_field={"a": [True, False]}))
+    engine.send(event("keyframe", values=[1e-7, None, -2.5] * 1000))
+    engine.send(event("boundary", confidence=0.5))
+    engine.send(event("segment", action=3, label="", key_frames=[]))
+    engine.send(event("take", state="started", name="slate_1"))
+    engine.send(event("action", action=0, label='Zoë\'s "kick"\\\x01.'))
+    engine.expect(
+        "alive", *(f"{kind}|anna|5|1250" for kind in ("status", "keyframe", "boundary", "segment", "take"))
+    )
+    engine.expect('doing|anna|0|Zoë\'s "kick"\\\x01.', "action|anna|5|1250")
+
+
+def test_heartbeats_give_the_current_action_and_their_absence_a_dead_service(engine):
+    engine.send(heartbeat())
+    engine.send(heartbeat(action=2, label="walk"))
+    engine.send(heartbeat(stream="ben", action=0))
+    engine.expect("alive", "doing|anna|2|walk", "doing|ben|0|")
+    engine.send(heartbeat(action=2, label="walk"))
+    engine.send(heartbeat())
+    engine.send(heartbeat(stream="ben", signal="lost", action=0))
+    engine.expect("doing|ben|-1|")
+    engine.send(heartbeat(run=8))
+    engine.send(heartbeat(run=8, action=1))
+    engine.expect("doing|anna|-1|", "doing|anna|1|")
+    engine.expect("doing|anna|-1|", "dead")
+    engine.send(heartbeat(run=9, action=4))
+    engine.send(event("status", run=9, state="lost"))
+    engine.expect("alive", "doing|anna|4|", "doing|anna|-1|", "status|anna|5|1250")
