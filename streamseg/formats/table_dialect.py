@@ -98,7 +98,8 @@ def _rank(rows: dict[int, list[str]], index: int) -> tuple[int, int]:
 def _is_heading(cells: list[str], columns: list[int]) -> bool:
     filled = [cells[column] for column in columns if column < len(cells) and cells[column]]
     texts = sum(read_number(cell) is None for cell in filled)
-    return 2 * texts > len(columns) or (_has_time(cells) and 2 * len(filled) >= len(columns))
+    is_units = texts > 0 and 2 * len(filled) > len(columns) and not any(map(is_number, cells))  # as in s,-,-
+    return is_units or 2 * texts > len(columns) or (_has_time(cells) and 2 * len(filled) >= len(columns))
 
 
 def _is_data(cells: list[str], columns: list[int]) -> bool:

@@ -50,6 +50,7 @@ SPELLINGS = {
     "repeated header": PLAIN.replace("0.04", "time,ax,ay\n0.04"),
     "footer": PLAIN + "Total,1252.25,8.875\nExported by hand\n",
     "row of dashes": PLAIN.replace("ay\n", "ay\n-,-,-\n"),
+    "units and dashes": PLAIN.replace("ay\n", "ay\ns,-,-\n"),
     "typographic minus": PLAIN.replace("-", "\u2212"),
     "index": with_column("", 0, 1, 2, 3, first=True),
     "frame numbers": with_column("Frame", 7, 8, 9, 10, first=True),
