@@ -37,7 +37,7 @@ class PoseReader:
         self._position = np.array([joint.position for joint in joints], np.int64).reshape(-1, 3)
         self._offsets = np.array([joint.offset for joint in joints], np.float32).reshape(-1, 3)
         self._plain = np.array(layout.plain, np.int64)
-        self._wraps = np.isin(np.arange(len(layout.channels)), layout.angles)
+        self._wraps = np.isin(np.arange(len(layout.channels)), layout.angles).astype(np.int64)
         self._held = np.zeros(len(layout.channels), np.float32)
         self._held_rotations = np.zeros((len(joints), 4), np.float32)
         self._held_rotations[:, _W_AXIS] = 1

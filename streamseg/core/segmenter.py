@@ -55,6 +55,7 @@ class Segmenter:
         self._next_state: State | None = "started"
         self._start: tuple[int, float] | None = None  # of the open segment
         self._announced: int | None = None
+        self._first_take: str | None = None
         self._ended = False
         layout = layout if isinstance(layout, Layout) else Layout(tuple(layout))
         self._adopt(layout, Detector(layout, self._settings, self._memory))
@@ -111,8 +112,13 @@ class Segmenter:
 
     def mark_take(self, name: str, state: Literal["started", "stopped"]) -> list[Event]:
         """A take begins or finishes before the next frame."""
-        self._close("take")
-        self._say(events.TakeMark, state=state, name=name, frame=self._times.count, time=self._next_time())
+        if self._next_state == "started":  # a run's first event is its status
+            self._first_take = name if state == "started" else None
+        elif not self._ended:
+            self._close("take")
+            self._say(
+                events.TakeMark, state=state, name=name, frame=self._times.count, time=self._next_time()
+            )
         return self._collect()
 
     def name_action(self, action: int, label: str) -> list[Event]:
@@ -141,6 +147,8 @@ class Segmenter:
         self._start = frame, self._now
         if self._next_state == "started":
             self._status("started", frame, channels=channels, clock=self._clock, version=events.EVENT_FORMAT)
+            if self._first_take is not None:
+                self._say(events.TakeMark, state="started", name=self._first_take, frame=0, time=0.0)
         elif self._next_state == "resumed":
             self._status("resumed", frame)
         if self._layout_is_new:

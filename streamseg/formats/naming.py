@@ -80,7 +80,9 @@ def _guessed(free: dict[int, str], part: re.Pattern[str], axes: str, taken: Grou
     for channel, name in free.items():
         if match := part.fullmatch(name):
             groups.setdefault(match["owner"].rstrip(_SEPARATORS), {})[match["axis"].lower()] = channel
-    whole = {owner: group for owner, group in groups.items() if len(group) == len(axes) and owner not in taken}
+    whole = {
+        owner: group for owner, group in groups.items() if len(group) == len(axes) and owner not in taken
+    }
     for group in whole.values():
         for channel in group.values():
             del free[channel]

@@ -1,0 +1,19 @@
+"""Compiles the inner loops before a live frame needs them."""
+
+from functools import cache
+
+import numpy as np
+
+from streamseg.core import detector
+from streamseg.core.layout import Joint, Layout
+from streamseg.core.segmenter import Segmenter
+
+
+@cache
+def warm_up() -> None:
+    detector.warm_up()
+    root = Joint("root", position=(0, 1, 2), rotation=(3, 4, 5), order="ZYX")
+    segmenter = Segmenter(Layout(tuple("abcdefg"), (root,)))
+    for frame in range(120):
+        segmenter.push(frame / 30, 20 * np.sin(np.arange(7) + frame / 5))
+    segmenter.end()

@@ -1,0 +1,115 @@
+"""The recording container: a magic line, then records of length, CRC-32 and MessagePack.
+
+It is only ever appended to and has no index or footer, so a file cut at any byte opens up to that byte.
+"""
+
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from struct import Struct as Binary
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from streamseg.core.errors import InputError
+from streamseg.core.events import Clock
+from streamseg.core.layout import Layout
+from streamseg.core.limits import DEFAULT_LIMITS, Limits
+from streamseg.core.settings import Settings
+
+SUFFIX = ".ssrec"
+RECORDING_FORMAT = 1
+_MAGIC = b"streamseg recording "
+FIRST_LINE = b"%s%d\n" % (_MAGIC, RECORDING_FORMAT)
+_PREFIX = Binary("<II")
+_LARGEST_RECORD = 1 << 26
+
+
+class Header(Struct, tag="header"):
+    """First in every file, so that each opens alone."""
+
+    stream: str
+    run: int
+    part: int
+    first_frame: int
+    clock: Clock
+    dialect: str
+    layout: Layout
+    settings: Settings
+    memory: bytes
+    """The action memory when the run began, as JSON; empty in later parts."""
+
+
+class Frames(Struct, tag="frames"):
+    """Little-endian arrays: float64 run time, float64 Unix time of arrival, and rows of float32."""
+
+    times: bytes
+    arrivals: bytes
+    values: bytes
+    timecodes: list[str | None]
+    """Empty where there are none."""
+
+
+class Events(Struct, tag="events"):
+    lines: list[bytes]
+    """As they were sent, in JSON."""
+
+
+class Lost(Struct, tag="lost"):
+    pass
+
+
+class Ended(Struct, tag="ended"):
+    pass
+
+
+class NewLayout(Struct, tag="layout"):
+    layout: Layout
+
+
+class NewSettings(Struct, tag="settings"):
+    settings: Settings
+
+
+class Label(Struct, tag="label"):
+    action: int
+    label: str
+
+
+class Mark(Struct, tag="take"):
+    name: str
+    state: Literal["started", "stopped"]
+    utc: float
+
+
+Control = Lost | Ended | NewLayout | NewSettings | Label | Mark
+Record = Header | Frames | Events | Control
+
+_RECORDS: msgspec.msgpack.Decoder[Record] = msgspec.msgpack.Decoder(Record)
+
+
+def encode_record(record: Record) -> bytes:
+    body = msgspec.msgpack.encode(record)
+    return _PREFIX.pack(len(body), zlib.crc32(body)) + body
+
+
+def read_records(path: Path, warnings: list[str], limits: Limits = DEFAULT_LIMITS) -> Iterator[Record]:
+    """The whole records of one file. Where it is cut short or damaged, that is added to `warnings`."""
+    try:
+        limits.check("file_bytes", size := path.stat().st_size)
+        with path.open("rb") as file:
+            if (line := file.readline(64)) != FIRST_LINE and not FIRST_LINE.startswith(line):
+                newer = line.startswith(_MAGIC)
+                raise InputError("it needs a newer streamseg" if newer else "it is not a streamseg recording")
+            while (start := file.tell()) < size:
+                length, checksum = _PREFIX.unpack(file.read(_PREFIX.size).ljust(_PREFIX.size, b"\xff"))
+                body = file.read(length) if length <= min(size - start, _LARGEST_RECORD) else b""
+                if not body or zlib.crc32(body) != checksum:
+                    warnings.append(
+                        f"{path}: cut short or damaged; its last {size - start} bytes are left out"
+                    )
+                    return
+                yield _RECORDS.decode(body)
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
