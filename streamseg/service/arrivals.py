@@ -1,0 +1,66 @@
+"""What arrival times alone can tell."""
+
+from collections import deque
+
+_BUCKET = 0.25
+_WINDOW = 4.0
+_MOST_FRAMES = 4096
+# Seconds over which smoothed time is pulled back to arrival time.
+_PULL = 2.0
+_SMALLEST_STEP = 1e-5
+
+
+class Gaps:
+    """The usual silence between arrivals: a frame's length for an even sender, a batch's for the others."""
+
+    def __init__(self, arrival: float) -> None:
+        self.last = self._bucket_start = arrival
+        self.usual = 0.0
+        self._longest = 0.0
+        self._buckets: deque[float] = deque(maxlen=5)
+
+    @property
+    def is_known(self) -> bool:
+        return len(self._buckets) >= 2
+
+    def add(self, arrival: float) -> None:
+        if arrival - self.last > self._longest:
+            self._longest = arrival - self.last
+        self.last = arrival
+        # The longest gap of each stretch, then their median, so that neither clumps nor one dropout count.
+        if arrival - self._bucket_start >= _BUCKET:
+            self._buckets.append(self._longest)
+            self.usual = sorted(self._buckets)[(len(self._buckets) - 1) // 2]
+            self._bucket_start, self._longest = arrival, 0.0
+
+
+class SmoothedClock:
+    """Spreads clumped arrivals evenly, and follows a rate that drifts."""
+
+    def __init__(self) -> None:
+        self._time: float | None = None
+        self._count = 0
+        self._paused = 0.0
+        self._recent: deque[tuple[int, float]] = deque(maxlen=_MOST_FRAMES)
+
+    def time_of(self, arrival: float, frames: int, usual_gap: float) -> float:
+        """`frames` is 1, or more where frame numbers show a loss."""
+        self._count += frames
+        if self._time is None:
+            self._time = arrival
+        elif (late := arrival - self._time) > max(0.3, 2 * usual_gap):
+            self._time = arrival
+            if len(self._recent) > 1 and usual_gap:  # a dropout, which says nothing of the rate
+                self._paused += max(late - frames * self._interval(), 0)
+        else:
+            known = len(self._recent) > 1 and self._recent[-1][1] - self._recent[0][1] > 0.05
+            step = frames * self._interval() if known else late
+            self._time += max(step * min(max(1 + (late - step) / _PULL, 0.25), 2), _SMALLEST_STEP)
+        self._recent.append((self._count, arrival - self._paused))
+        while len(self._recent) > 8 and self._recent[-1][1] - self._recent[1][1] > _WINDOW:
+            self._recent.popleft()
+        return self._time
+
+    def _interval(self) -> float:
+        (first_count, first), (last_count, last) = self._recent[0], self._recent[-1]
+        return (last - first) / (last_count - first_count)

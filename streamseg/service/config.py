@@ -1,0 +1,112 @@
+"""The stage file. See docs/stage-file.md."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from streamseg.core.errors import InputError
+from streamseg.core.limits import DEFAULT_LIMITS, Limits
+from streamseg.core.settings import PaperSettings, Settings
+from streamseg.formats.frames import Hints, TimeUnit
+from streamseg.formats.naming import Roles
+from streamseg.service.urls import Url, suggest
+
+STAGE_FORMAT = 1
+
+
+class Input(Roles, frozen=True, kw_only=True):
+    url: str
+    performer: str | None = None
+    time: str | None = None
+    time_unit: TimeUnit | None = None
+    keep: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.performer is not None and self.performer.count("{performer}") != 1:
+            raise InputError('performer must hold {performer} once, as in "/suit/{performer}"')
+
+    def hints(self, url: Url, limits: Limits) -> Hints:
+        limits.check("rate", url.number("rate") or 0)
+        return Hints(
+            stream=url.options.get("stream"),
+            rate=url.number("rate"),
+            lost_after=url.number("lost_after"),
+            performer=self.performer,
+            time=self.time,
+            time_unit=self.time_unit,
+            keep=self.keep,
+            ignore=self.ignore,
+            roles=self,
+            limits=limits,
+        )
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    version: int = STAGE_FORMAT
+    inputs: tuple[Input, ...] = ()
+    outputs: tuple[str, ...] = ()
+    monitor: str | None = None
+    record: str | None = None
+    actions: str | None = None
+    settings: Settings = field(default_factory=Settings)
+    limits: Limits = DEFAULT_LIMITS
+
+
+_TABLES: dict[str, type[Struct]] = {
+    "inputs": Input,
+    "settings": Settings,
+    "paper": PaperSettings,
+    "limits": Limits,
+}
+
+
+def load_config(path: Path) -> Config:
+    """Paths in the file are relative to it."""
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+        if table.get("version", STAGE_FORMAT) != STAGE_FORMAT:
+            raise InputError(f"version {table['version']!r} is not one that this streamseg reads")
+        if isinstance(inputs := table.get("inputs"), list):
+            table["inputs"] = [{"url": each} if isinstance(each, str) else each for each in inputs]
+        _check_keys(table, Config, "")
+        config = msgspec.convert(table, Config)
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+    def beside(name: str) -> str:
+        return (
+            name
+            if "://" in name or name.partition("?")[0] == "-"
+            else str(path.parent / Path(name).expanduser())
+        )
+
+    return replace(
+        config,
+        outputs=tuple(map(beside, config.outputs)),
+        record=config.record and beside(config.record),
+        actions=config.actions and beside(config.actions),
+    )
+
+
+def _check_keys(table: Any, kind: type[Struct], prefix: str) -> None:
+    for each in table if isinstance(table, list) else [table]:
+        for key, value in each.items() if isinstance(each, dict) else ():
+            if key not in kind.__struct_fields__:
+                raise InputError(f"unknown key {prefix + key!r}{_where_it_belongs(key, kind)}")
+            if key in _TABLES:
+                _check_keys(value, _TABLES[key], f"{prefix}{key}.")
+
+
+def _where_it_belongs(key: str, kind: type[Struct]) -> str:
+    if key in Config.__struct_fields__:
+        return "; it belongs at the top, above every [table]"
+    if key in Settings.__struct_fields__:
+        return "; it belongs under [settings]"
+    if key in ("stream", "rate", "lost_after", "forward", "qtm") and kind is Input:
+        return f"; it goes on the url, as ?{key}="
+    return suggest(key, kind.__struct_fields__)

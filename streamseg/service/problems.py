@@ -1,0 +1,74 @@
+"""Counts what goes wrong, and tells the operator without flooding the log."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal
+
+from streamseg.core.errors import InputError
+from streamseg.formats.names import printable
+
+log = logging.getLogger("streamseg")
+
+Kind = Literal["rejected", "shed", "output", "broker", "recording", "internal"]
+
+_REPEAT_AFTER = 10.0
+_MOST_CAUSES = 100
+_LONGEST_TEXT = 300
+
+
+class Problems:
+    def __init__(self) -> None:
+        self.totals: Counter[Kind] = Counter()
+        self.causes: Counter[str] = Counter()
+        self.alarms: dict[str, str] = {}
+        """Faults that last until they are mended, by what they affect."""
+        self._logged: dict[str, float] = {}
+
+    def count(self, kind: Kind, text: str, amount: int = 1) -> None:
+        self.totals[kind] += amount
+        text = text[:_LONGEST_TEXT]
+        if text not in self.causes and len(self.causes) >= _MOST_CAUSES:
+            self._forget_an_old_cause()
+            text = text if len(self.causes) < _MOST_CAUSES else f"more faults of the kind '{kind}'"
+        self.causes[text] += amount
+        if self._is_due(text):
+            times = self.causes[text]
+            log.warning("%s%s", printable(text), f" ({times} so far)" * (times > 1))
+
+    def guard(self, sender: str, read: Callable[..., None], *arguments: object) -> None:
+        """Nothing that one message causes may reach the next."""
+        try:
+            read(*arguments)
+        except InputError as error:
+            self.count("rejected", f"dropped a message from {sender}: {error}")
+        except Exception as error:
+            self.count("internal", f"dropped a message from {sender} after a bug in streamseg: {error!r}")
+
+    def raise_alarm(self, kind: Kind, subject: str, text: str) -> None:
+        self.totals[kind] += 1
+        if subject not in self.alarms:
+            self._logged.pop(subject, None)
+        self.alarms[subject] = printable(f"{subject}: {text}")
+        self.repeat_alarms()
+
+    def clear_alarm(self, subject: str) -> bool:
+        return self.alarms.pop(subject, None) is not None
+
+    def repeat_alarms(self) -> None:
+        for subject, text in self.alarms.items():
+            if self._is_due(subject):
+                log.error("%s", text)
+
+    def _is_due(self, key: str) -> bool:
+        now = time.monotonic()
+        if key in self._logged and now - self._logged[key] < _REPEAT_AFTER:
+            return False
+        self._logged[key] = now
+        return True
+
+    def _forget_an_old_cause(self) -> None:
+        oldest = next(iter(self.causes))
+        if time.monotonic() - self._logged[oldest] > _REPEAT_AFTER:
+            del self.causes[oldest], self._logged[oldest]

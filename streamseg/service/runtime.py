@@ -1,0 +1,128 @@
+"""Wires sources, the stage and sinks together, and runs them."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from pathlib import Path
+from time import perf_counter
+from typing import Self
+
+from threadpoolctl import threadpool_limits
+
+from streamseg.core.errors import InputError
+from streamseg.core.warm_up import warm_up
+from streamseg.formats.action_file import ActionLibrary
+from streamseg.formats.event_messages import Notice
+from streamseg.service.autosave import ActionsAutosave
+from streamseg.service.config import Config
+from streamseg.service.heartbeats import Heartbeats
+from streamseg.service.intake import Intake
+from streamseg.service.mqtt_source import MqttSource
+from streamseg.service.osc_source import OscSource
+from streamseg.service.outputs import Outputs
+from streamseg.service.problems import log
+from streamseg.service.recorder import Recorder
+from streamseg.service.stage import Stage
+from streamseg.service.urls import INPUT_OPTIONS, parse_url
+
+SOURCES: dict[str, type[OscSource | MqttSource]] = {"osc": OscSource, "mqtt": MqttSource, "mqtts": MqttSource}
+TICK = 0.02
+_QUIET_AFTER, _QUIET_AGAIN = 5.0, 60.0
+
+
+class Runtime:
+    def __init__(self, config: Config) -> None:
+        if not config.inputs:
+            raise InputError("there is no input: give one such as --in osc://127.0.0.1:9000")
+        self.config = config
+        library = ActionLibrary.load(config.actions) if config.actions else None
+        self.stage = stage = Stage(config.settings, config.limits, library=library)
+        self.intake = Intake(stage.problems)
+        self.outputs = Outputs(config.outputs, stage.problems)
+        self.heartbeats = Heartbeats()
+        self.notice_listeners: list[Callable[[Notice], None]] = [self.outputs.send]
+        self.sources = []
+        for each in config.inputs:
+            url = parse_url(each.url, INPUT_OPTIONS)
+            self.sources.append(SOURCES[url.scheme](url, each.hints(url, config.limits), stage, self.intake))
+        stage.listeners += [self.outputs.send, self.heartbeats.follow]
+
+    @property
+    def addresses(self) -> list[str]:
+        return [str(source.url) for source in self.sources]
+
+    async def __aenter__(self) -> Self:
+        await asyncio.to_thread(warm_up)
+        async with AsyncExitStack() as stack:
+            # The matrices are tiny, so more threads only spin.
+            stack.enter_context(threadpool_limits(1, "blas"))
+            stack.push_async_callback(self.outputs.close)
+            await self.outputs.open()
+            if self.config.actions:
+                autosave = ActionsAutosave(self.config.actions, self.stage)
+                await autosave.open()
+                stack.push_async_callback(autosave.close)
+            if self.config.record:
+                self.stage.recorder = Recorder(
+                    Path(self.config.record), self.config.limits, self.stage.problems
+                )
+                stack.push_async_callback(asyncio.to_thread, self.stage.recorder.close)
+                self.stage.takes = self.stage.recorder.earlier_takes()
+            stack.callback(self._finish)
+            for work in (self.intake.run, self._keep_time):
+                stack.callback(asyncio.create_task(work()).cancel)
+            for source in self.sources:
+                stack.push_async_callback(source.close)
+                await source.open()
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    def _finish(self) -> None:
+        self.intake.work(math.inf)
+        for source in self.sources:
+            source.receiver.senders.tick(math.inf)
+        self.stage.end_all()
+
+    async def _keep_time(self) -> None:
+        next_beat = last_tick = perf_counter()
+        complain_at, received = last_tick + _QUIET_AFTER, 0
+        while True:
+            await asyncio.sleep(TICK)
+            now, stalled = perf_counter(), perf_counter() - last_tick > 0.5
+            last_tick = now
+            if stalled:  # what arrived meanwhile is still unread, so the silence may be ours
+                continue
+            self.stage.problems.guard("the clock", self._tick, self.intake.caught_up_to())
+            if now >= next_beat:
+                next_beat = max(next_beat + 1, now)
+                self.stage.problems.guard("the clock", self._beat)
+            if self.intake.received != received:
+                complain_at, received = now + _QUIET_AFTER, self.intake.received
+            elif now > complain_at:
+                complain_at = now + _QUIET_AGAIN
+                log.warning("nothing is arriving on %s. %s", ", ".join(self.addresses), self.what_to_check())
+
+    def _tick(self, now: float) -> None:
+        for source in self.sources:
+            source.receiver.senders.tick(now)
+        self.stage.tick(now)
+
+    def _beat(self) -> None:
+        self.stage.problems.repeat_alarms()
+        for notice in self.heartbeats.beat():
+            for listener in self.notice_listeners:
+                listener(notice)
+
+    def what_to_check(self) -> str:
+        urls = [source.url for source in self.sources]
+        checks = ["that the sender is running"]
+        if any(url.scheme == "osc" for url in urls):
+            checks.append("its address and port, and any firewall")
+        if any(url.scheme != "osc" for url in urls):
+            checks.append("its broker and topic")
+        is_local = any(url.scheme == "osc" and url.host in ("127.0.0.1", "localhost", "::1") for url in urls)
+        return f"Check {', '.join(checks)}." + " To hear other machines, listen on 0.0.0.0." * is_local
