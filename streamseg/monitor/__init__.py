@@ -1,0 +1,1 @@
+"""The stage monitor: a web page and its server."""

@@ -1,0 +1,45 @@
+"""Who may use the monitor."""
+
+import ipaddress
+import os
+import secrets
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+TOKEN_VARIABLE = "STREAMSEG_MONITOR_TOKEN"
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+class Access:
+    """The token admits anyone. On loopback, so does coming from this machine and from no other web site."""
+
+    def __init__(self, host: str) -> None:
+        self._is_local = is_loopback(host)
+        given = os.environ.get(TOKEN_VARIABLE)
+        self.new_token = None if given or self._is_local else secrets.token_urlsafe(16)
+        self._token = given or self.new_token
+
+    def check(self, request: web.Request) -> None:
+        offered = request.query.get("token") or request.headers.get("Authorization", "").removeprefix(
+            "Bearer "
+        )
+        if self._token and secrets.compare_digest(offered.encode(errors="replace"), self._token.encode()):
+            return
+        if not self._is_local:
+            raise web.HTTPUnauthorized(
+                text="Add ?token=... to the address; the service printed it, or was given it."
+            )
+        try:
+            # A site that points its own name at 127.0.0.1 is same-origin, and shows only in Host.
+            is_ours = is_loopback(urlsplit(f"//{request.host}").hostname)
+        except ValueError:
+            is_ours = False
+        if not is_ours or request.headers.get("Origin") not in (None, f"http://{request.host}"):
+            raise web.HTTPForbidden(text=f"Other sites need the token in {TOKEN_VARIABLE}.")

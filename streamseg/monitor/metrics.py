@@ -1,0 +1,41 @@
+"""The Prometheus metrics."""
+
+from collections.abc import Callable, Iterator
+from typing import get_args
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from streamseg.service.problems import Kind
+from streamseg.service.runtime import Runtime
+from streamseg.service.stream import Stream
+
+_PER_STREAM: tuple[
+    tuple[type[CounterMetricFamily | GaugeMetricFamily], str, str, Callable[[Stream], float]], ...
+] = (
+    (GaugeMetricFamily, "stream_live", "1 while the signal is live", lambda stream: stream.signal == "live"),
+    (GaugeMetricFamily, "stream_rate_hertz", "Frames a second", lambda stream: stream.rate),
+    (CounterMetricFamily, "frames", "Frames segmented in this run", lambda stream: stream.frames),
+    (CounterMetricFamily, "frames_missing", "Frames that never came", lambda stream: stream.timeline.missing),
+)
+
+
+class Metrics(Collector):
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    def collect(self) -> Iterator[Metric]:
+        stage, intake = self._runtime.stage, self._runtime.intake
+        yield GaugeMetricFamily("streamseg_streams", "Streams, live or lost", len(stage.streams))
+        yield GaugeMetricFamily("streamseg_alarms", "Faults that still last", len(stage.problems.alarms))
+        yield GaugeMetricFamily("streamseg_queue_seconds", "How long the latest message waited", intake.delay)
+        yield CounterMetricFamily("streamseg_messages", "Messages received", intake.received)
+        faults = CounterMetricFamily("streamseg_faults", "Faults, by kind", labels=["kind"])
+        for kind in get_args(Kind):
+            faults.add_metric([kind], stage.problems.totals[kind])
+        yield faults
+        for family, name, meaning, read in _PER_STREAM:
+            metric = family(f"streamseg_{name}", meaning, labels=["stream"])
+            for stream in stage.streams.values():
+                metric.add_metric([stream.name], read(stream))
+            yield metric
