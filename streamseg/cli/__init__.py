@@ -1,0 +1,37 @@
+"""The command line. Commands import what they need when they run, which keeps `--help` quick."""
+
+import os
+import sys
+
+import click
+
+from streamseg.cli.demo import demo
+from streamseg.cli.inspect import inspect
+from streamseg.cli.replay import replay
+from streamseg.cli.segment import segment
+from streamseg.cli.serve import serve
+from streamseg.core.errors import InputError
+from streamseg.formats.names import printable
+
+
+@click.group(
+    commands=[demo, serve, replay, segment, inspect],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="streamseg")
+def streamseg() -> None:
+    """Cuts live motion-capture and sensor streams into actions and keyframes."""
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads, so that no pool starts
+    try:
+        streamseg(prog_name="streamseg", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except (click.ClickException, InputError) as error:
+        text = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        click.echo(f"streamseg: {printable(text)}", err=True)
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)

@@ -1,0 +1,50 @@
+"""streamseg serve"""
+
+from typing import Any
+
+import click
+
+from streamseg.cli.options import build_config, core_options, inputs_option
+
+
+@click.command()
+@inputs_option
+@click.option(
+    "--out",
+    "outputs",
+    multiple=True,
+    metavar="URL",
+    help="osc://, udp://, mqtt[s]://, a file, or - for standard output, which is the default. Repeats.",
+)
+@click.option("--monitor", metavar="HOST:PORT", help="Serve the stage monitor here.")
+@click.option("--record", metavar="DIR", help="Record every stream's frames and events.")
+@core_options
+def serve(**options: Any) -> None:
+    """Segment live streams and send out their events."""
+    import asyncio
+    import gc
+
+    from msgspec.structs import replace
+
+    from streamseg.cli.running import run, serving
+    from streamseg.service.problems import log
+    from streamseg.service.runtime import Runtime
+
+    config = build_config(**options)
+    if not (config.outputs or config.monitor or config.record):
+        config = replace(config, outputs=("-",))
+
+    async def main(stop: asyncio.Event) -> None:
+        runtime = Runtime(config)
+        async with serving(runtime) as monitor:
+            gc.freeze()  # a full collection of the libraries' objects would stall every stream
+            log.info(
+                "ready: listening on %s%s",
+                " ".join(runtime.addresses),
+                f"; monitor at {monitor}" * bool(monitor),
+            )
+            await stop.wait()
+        if totals := runtime.stage.problems.totals:
+            log.info("faults: %s", ", ".join(f"{count} {kind}" for kind, count in totals.items()))
+
+    run(main)
