@@ -1,19 +1,18 @@
 """The Godot and Unity receivers, each in its real runtime and held to the same behaviour."""
 
 import json
-import os
-import queue
 import re
 import shutil
 import socket
 import subprocess
-import threading
-from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import pytest
 
+from streamseg.core.events import EVENT_TYPES
 from tests.data import ROOT
+from tests.processes import STREAMSEG, Process, cli, free_port, having, wait_for
 
 ENGINES = ROOT / "examples" / "engines"
 HOSTS = Path(__file__).parent / "engine_hosts"
@@ -56,58 +55,33 @@ def command(request, tmp_path_factory):
     return build(tmp_path_factory.mktemp("engine"))
 
 
-class Engine:
+class Engine(Process):
     """A running host, which reports each signal as a line."""
 
-    def __init__(self, output, port):
-        self._port = port
-        self._lines = queue.Queue()
-        self._chatter = []
-        self.reader = threading.Thread(target=self._read, args=[output])
-        self.reader.start()
+    def __init__(self, command, home):
+        self.port = free_port(socket.SOCK_DGRAM)
+        self._checked = 0
+        super().__init__(*command, env={"PORT": str(self.port), "HOME": str(home)}, errors="replace")
 
-    def _read(self, output):
-        for line in output:
-            (self._lines.put if line.startswith("> ") else self._chatter.append)(line.strip("> \r\n"))
+    @property
+    def signals(self):
+        return [line[2:].rstrip("\r\n") for line in list(self.log) if line.startswith("> ")]
 
     def send(self, message):
         data = message if isinstance(message, bytes) else json.dumps(message, ensure_ascii=False).encode()
         with socket.socket(type=socket.SOCK_DGRAM) as sender:
-            sender.sendto(data, ("127.0.0.1", self._port))
-
-    def next(self):
-        try:
-            return self._lines.get(timeout=60)
-        except queue.Empty:
-            pytest.fail(f"the engine fell silent after {self._chatter}")
+            sender.sendto(data, ("127.0.0.1", self.port))
 
     def expect(self, *lines):
-        assert tuple(self.next() for _ in lines) == lines
-
-
-def free_port():
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def started(command, port, home):
-    environment = os.environ | {"PORT": str(port), "HOME": str(home)}
-    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, env=environment, encoding="utf-8", errors="replace", **pipes) as process:
-        engine = Engine(process.stderr, port)
-        try:
-            engine.expect("ready")
-            yield engine
-        finally:
-            process.kill()
-            engine.reader.join()
+        start, self._checked = self._checked, self._checked + len(lines)
+        wait_for(lambda: len(self.signals) >= self._checked, lines)
+        assert tuple(self.signals[start : self._checked]) == lines
 
 
 @pytest.fixture
 def engine(command, tmp_path):
-    with started(command, free_port(), tmp_path) as engine:
+    with Engine(command, tmp_path) as engine:
+        engine.expect("ready")
         yield engine
 
 
@@ -153,3 +127,35 @@ def test_heartbeats_give_the_current_action_and_their_absence_a_dead_service(eng
     engine.send(heartbeat(run=9, action=4))
     engine.send(event("status", run=9, state="lost"))
     engine.expect("alive", "doing|anna|4|", "doing|anna|-1|", "status|anna|5|1250")
+
+
+def test_the_real_service_is_followed_until_it_dies(engine, serve, take_file):
+    service = serve("--out", f"udp://127.0.0.1:{engine.port}")
+    cli("replay", take_file, "--to", service.inputs[0], "--speed", 8)
+    service.seen(type="status", state="ended")
+    service.kill()
+    wait_for(lambda: engine.signals[-1] == "dead", "the service to be missed")
+
+    heard = [line.split("|") for line in engine.signals]
+    events = [
+        (kind, stream, int(rest[0])) for kind, stream, *rest in (w for w in heard if w[0] in EVENT_TYPES)
+    ]
+    assert events == [(sent["type"], "anna", sent["seq"]) for sent in service.events]
+    actions = [sent["action"] for sent in service.seen(type="action")]
+    doing = [int(words[2]) for words in heard if words[0] == "doing"]
+    assert doing == [action for action, _ in groupby(actions)] + [-1]
+
+
+def test_an_engine_started_late_learns_the_action_from_the_real_heartbeat(
+    engine, serve, take_file, udp, cleanup
+):
+    service = serve("--out", f"udp://127.0.0.1:{udp.port}")
+    cleanup.enter_context(Process(*STREAMSEG, "replay", take_file, "--to", service.inputs[0], "--loop"))
+
+    def beats_with_an_action():
+        beats = having(map(json.loads, list(udp.datagrams)), type="heartbeat")
+        return [beat for beat in beats if any(entry["action"] is not None for entry in beat["streams"])]
+
+    beat = wait_for(beats_with_an_action)[0]
+    engine.send(beat)
+    engine.expect("alive", f"doing|anna|{beat['streams'][0]['action']}|")
