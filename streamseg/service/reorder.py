@@ -83,7 +83,9 @@ class Reorderer:
                 return not self._step or step < _WILD_STEPS * self._step
             if frame.time is None:
                 return False
-        return step <= max(1.5 * self._step, self.usual_gap / 4)
+        # Readings in a batch are uneven, but a batch that came early must wait for all of the late one.
+        came_early = frame.arrival < self._last.arrival
+        return step <= max(1.5 * self._step, 0 if came_early else self.usual_gap / 4)
 
     def _is_wild(self, frame: Frame, position: float) -> bool:
         """One frame far in the future, while the frames after it carried on as before."""

@@ -118,8 +118,9 @@ class Native(Dialect):
 
     def _adopt(self, layout: Layout) -> None:
         self._layout = layout
-        while self._waiting:
-            values, arrival, time, number = self._waiting.popleft()
+        waiting = list(self._waiting)
+        self._waiting.clear()
+        for values, arrival, time, number in waiting:
             if len(values) == len(layout.channels):
                 self._frame(values, arrival, time, number)
 
