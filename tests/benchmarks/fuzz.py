@@ -1,0 +1,23 @@
+"""A million damaged inputs, under a memory cap: python -m tests.benchmarks.fuzz [SEED]"""
+
+import logging
+import resource
+import sys
+import warnings
+from time import perf_counter
+
+from tests.fuzzing import fuzz
+
+COUNTS = {"osc": 450_000, "json": 400_000, "bvh": 100_000, "recording": 50_000}
+
+if __name__ == "__main__":
+    logging.disable()
+    warnings.simplefilter("error", RuntimeWarning)
+    resource.setrlimit(resource.RLIMIT_AS, (2 << 30,) * 2)
+    for name, count in COUNTS.items():
+        start = perf_counter()
+        fuzz(name, count, seed=int(sys.argv[1]) if len(sys.argv) > 1 else 1)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+        print(
+            f"{name}: {count} inputs in {perf_counter() - start:.0f} s, peak memory {peak:.0f} MB", flush=True
+        )

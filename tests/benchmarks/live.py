@@ -1,0 +1,185 @@
+"""Many live performers on one core, the sender on another: python -m tests.benchmarks.live [OSC [MQTT]]
+
+Latency runs from just before a frame is sent until its event is received, so it includes both sockets.
+"""
+
+import gc
+import json
+import os
+import random
+import select
+import socket
+import struct
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter, sleep
+
+import numpy as np
+
+from replay_tools.schedule import schedule
+from streamseg import read_take
+from streamseg.formats.native import JsonWriter, OscWriter
+from tests.data import DATA
+from tests.processes import Broker, Process, Served, free_port
+
+SECONDS = 30
+
+BARE_OSC = """
+import asyncio, socket, sys
+
+class Echo(asyncio.DatagramProtocol):
+    count = 0
+    def connection_made(self, transport):
+        self.transport = transport
+        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 24)
+    def datagram_received(self, data, source):
+        self.count += 1
+        if self.count % 12 == 0:
+            self.transport.sendto(data, source)
+
+async def main():
+    await asyncio.get_running_loop().create_datagram_endpoint(Echo, ("127.0.0.1", int(sys.argv[1])))
+    print("ready", file=sys.stderr, flush=True)
+    await asyncio.Event().wait()
+
+asyncio.run(main())
+"""
+
+BARE_MQTT = """
+import asyncio, sys, aiomqtt
+
+async def main():
+    async with aiomqtt.Client("127.0.0.1", int(sys.argv[1])) as client:
+        await client.subscribe("streamseg/frames/#")
+        print("ready", file=sys.stderr, flush=True)
+        async for message in client.messages:
+            pass
+
+asyncio.run(main())
+"""
+
+
+def on_core(number):
+    return {"preexec_fn": lambda: os.sched_setaffinity(0, {number})}
+
+
+def cpu_seconds(child):
+    fields = Path(f"/proc/{child.process.pid}/stat").read_text().split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
+def traffic(performers, make_writer, *, together):
+    """(due, stream, due in the take, bytes), in order."""
+    takes = [read_take(path) for path in sorted((DATA / "body").glob("*.bvh"))]
+    chance, packets = random.Random(0), []
+    for index in range(performers):
+        take, offset = takes[index % len(takes)], 0 if together else chance.random()
+        values = np.resize(take.values, (120 * SECONDS, take.values.shape[1]))
+        take = replace(take, name=f"p{index}", times=np.arange(len(values)) / 120, values=values)
+        packets += [(p.due + offset, p.stream, p.due, p.data) for p in schedule([take], make_writer)]
+    return sorted(packets, key=lambda packet: packet[0])
+
+
+def drive(child, packets, send, inbox):
+    """Returns when each packet left, what came back and when, and the child's share of a core."""
+    sent, received, used, start = [], [], cpu_seconds(child), perf_counter()
+
+    def listen_until(moment):
+        while select.select([inbox], [], [], max(start + moment - perf_counter(), 0))[0]:
+            received.append((inbox.recv(65535), perf_counter()))
+
+    gc.disable()
+    for due, stream, _, data in packets:
+        listen_until(due)
+        sent.append(perf_counter())
+        send(stream, data)
+    load = (cpu_seconds(child) - used) / (perf_counter() - start)
+    listen_until(packets[-1][0] + 1.5)
+    gc.enable()
+    return sent, received, load
+
+
+def spread(latencies):
+    median, p99, worst = 1000 * np.percentile(latencies, [50, 99, 100])
+    return f"latency median {median:.2f} ms, 99% {p99:.2f}, worst {worst:.1f}"
+
+
+def report(title, performers, packets, sent, received, load):
+    left = {(stream, time): at for (_, stream, time, _), at in zip(packets, sent, strict=True)}
+    events = [(json.loads(data), at) for data, at in received]
+    frames = sum(event["frame"] + 1 for event, _ in events if event.get("state") == "ended")
+    # The events of a stream's last instant are caused by its end message, not by a frame.
+    live = [(event, at) for event, at in events if 0 < event.get("decided_time", 0) < SECONDS - 0.01]
+    latencies = [at - left[event["stream"], event["decided_time"]] for event, at in live]
+    print(
+        f"{title}: {performers * 120 * SECONDS - frames} frames lost, {load:.0%} of a core, {spread(latencies)}"
+    )
+
+
+def inbox_socket():
+    inbox = socket.socket(type=socket.SOCK_DGRAM)
+    inbox.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 24)
+    inbox.bind(("127.0.0.1", 0))
+    return inbox, f"udp://127.0.0.1:{inbox.getsockname()[1]}"
+
+
+def osc(performers, *, together):
+    packets, (inbox, out) = traffic(performers, OscWriter, together=together), inbox_socket()
+    title = f"OSC, {performers} performers, {'together' if together else 'random offsets'}"
+    with Served("--in", "osc://127.0.0.1:0", "--out", out, **on_core(0)) as service:
+        result = drive(
+            service, packets, lambda _, data: inbox.sendto(data, ("127.0.0.1", service.port)), inbox
+        )
+    report(title, performers, packets, *result)
+    port = free_port(socket.SOCK_DGRAM)
+    with Process(sys.executable, "-c", BARE_OSC, port, **on_core(0)) as bare:
+        bare.logged("ready")
+        sent, received, load = drive(
+            bare, packets, lambda _, data: inbox.sendto(data, ("127.0.0.1", port)), inbox
+        )
+    left = {packet[3]: at for packet, at in zip(packets, sent, strict=True)}
+    print(
+        f"  bare loop: {load:.0%} of a core, {spread([at - left[data] for data, at in received if b'/frame' in data])}"
+    )
+
+
+def publisher(port):
+    """MQTT 3.1.1 at QoS 0 by hand: a client library would be the bottleneck."""
+    link = socket.create_connection(("127.0.0.1", port))
+    link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    link.sendall(b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00")
+    sleep(0.2)
+
+    def publish(stream, data):
+        topic = f"streamseg/frames/{stream}".encode()
+        size = 2 + len(topic) + len(data)
+        length = bytes([size]) if size < 128 else bytes([size & 127 | 128, size >> 7])
+        link.sendall(b"\x30" + length + struct.pack(">H", len(topic)) + topic + data)
+
+    return publish
+
+
+def mqtt(performers):
+    packets, (inbox, out) = (
+        traffic(performers, lambda _, *rest: JsonWriter(*rest), together=False),
+        inbox_socket(),
+    )
+    with tempfile.TemporaryDirectory() as folder, Broker(Path(folder)) as broker:
+        with Served("--in", broker.url, "--out", out, **on_core(0)) as service:
+            result = drive(service, packets, publisher(broker.port), inbox)
+        report(f"MQTT, {performers} performers", performers, packets, *result)
+        with Process(sys.executable, "-c", BARE_MQTT, broker.port, **on_core(0)) as bare:
+            bare.logged("ready")
+            print(
+                f"  bare subscriber: {drive(bare, packets, publisher(broker.port), inbox)[2]:.0%} of a core"
+            )
+
+
+if __name__ == "__main__":
+    os.sched_setaffinity(0, {1})
+    over_osc, over_mqtt = (*map(int, sys.argv[1:]), *(50, 25)[len(sys.argv) - 1 :])
+    osc(over_osc, together=False)
+    osc(over_osc, together=True)
+    mqtt(over_mqtt)

@@ -1,0 +1,66 @@
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import settings
+
+from tests.processes import Broker, Served, UdpPort
+from tests.takes import short_take, write_bvh
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def serve(cleanup):
+    """Starts the service; with no --in it listens for OSC on a free port. Events go to standard output."""
+
+    def start(*arguments, **options):
+        inputs = () if {"--in", "--config"} & set(arguments) else ("--in", "osc://127.0.0.1:0")
+        outputs = () if "--config" in arguments else ("--out", "-")
+        return cleanup.enter_context(Served(*inputs, *outputs, *arguments, **options))
+
+    return start
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Broker(tmp_path) as started:
+        yield started
+
+
+@pytest.fixture
+def udp():
+    with UdpPort() as port:
+        yield port
+
+
+@pytest.fixture(scope="session")
+def take_file(tmp_path_factory):
+    """A generated BVH take: walk, squat, wave, 6 s each."""
+    return write_bvh(short_take(), tmp_path_factory.mktemp("takes") / "anna.bvh")
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium. An error in its scripts fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    if not chromium:
+        pytest.skip("needs chromium on PATH, or its path in CHROMIUM")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        opened, errors = browser.new_page(viewport={"width": 1440, "height": 900}), []
+        opened.on("pageerror", lambda error: errors.append(str(error)))
+        opened.on("dialog", lambda dialog: errors.append(f"a dialog opened: {dialog.message}"))
+        yield opened
+        browser.close()
+    assert not errors

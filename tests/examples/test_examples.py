@@ -1,0 +1,55 @@
+import re
+import socket
+import sys
+
+import pytest
+
+from streamseg.service.config import load_config
+from streamseg.service.runtime import Runtime
+from tests.data import ROOT
+from tests.processes import STREAMSEG, Process, cli, free_port, wait_for
+
+EXAMPLES = ROOT / "examples"
+
+
+@pytest.mark.parametrize("transport", ["osc", "mqtt"])
+def test_the_minimal_sender_and_receiver(transport, serve, broker, cleanup):
+    port = broker.port if transport == "mqtt" else free_port(socket.SOCK_DGRAM)
+    receiver = cleanup.enter_context(Process(sys.executable, EXAMPLES / transport / "receiver.py", port))
+    receiver.logged("listening")
+    source = broker.url if transport == "mqtt" else "osc://127.0.0.1:0"
+    service = serve("--in", source, "--out", f"{transport}://127.0.0.1:{port}")
+    cleanup.enter_context(Process(sys.executable, EXAMPLES / transport / "sender.py", service.port, 9))
+    line = wait_for(lambda: receiver.lines, "a cut")[0]
+    assert float(re.search(r"cut at (\S+) s", line)[1]) == pytest.approx(5, abs=1)
+
+
+def test_the_example_stage_file_is_valid():
+    runtime = Runtime(load_config(EXAMPLES / "stage.toml"))
+    assert runtime.addresses == ["osc://127.0.0.1:39539", "mqtt://127.0.0.1:1883/suits/#"]
+
+
+def test_the_browser_page_joins_late_and_notices_a_dead_service(page, serve, take_file, cleanup):
+    service = serve("--monitor", "127.0.0.1:0", env={"STREAMSEG_MONITOR_TOKEN": "secret"})
+    events = service.monitor.replace("http", "ws") + "events?token=secret"
+    cleanup.enter_context(
+        Process(*STREAMSEG, "replay", take_file, "--to", service.inputs[0], "--speed", 2, "--loop")
+    )
+    service.seen(type="action")
+    page.goto(f"{(EXAMPLES / 'engines' / 'browser.html').as_uri()}#{events}")
+    page.get_by_text(re.compile(r"anna: \d")).wait_for()
+    page.get_by_text("anna: cut at").first.wait_for()
+    service.kill()
+    page.get_by_text("no service").wait_for()
+
+
+def test_the_readme_program_runs(take_file, tmp_path):
+    program = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    port = free_port(socket.SOCK_DGRAM)
+    with Process(sys.executable, "-u", "-c", program.replace(":9000", f":{port}")) as listener:
+
+        def replay_and_look():
+            cli("replay", take_file, "--to", f"osc://127.0.0.1:{port}", "--speed", 20)
+            return listener.lines
+
+        assert "anna" in wait_for(replay_and_look)[0]

@@ -1,0 +1,34 @@
+"""Talks to the monitor without a browser."""
+
+import asyncio
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import aiohttp
+
+
+def get(url, **headers):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with opener.open(urllib.request.Request(url, headers=headers), timeout=30) as response:
+            return response.status, response.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
+
+
+def exchange(url, sent=None, count=1, **options):
+    """Sends one message on a WebSocket, and returns the first few that come back."""
+
+    async def talk():
+        async with aiohttp.ClientSession() as session, session.ws_connect(url, **options) as socket:
+            if sent:
+                await socket.send_json(sent)
+            return [await socket.receive_json(timeout=30) for _ in range(count)]
+
+    with ThreadPoolExecutor(1) as pool:  # Playwright keeps a loop running on this thread
+        return pool.submit(asyncio.run, talk()).result()
+
+
+def command(monitor, **fields):
+    return exchange(monitor + "feed", fields, count=2)

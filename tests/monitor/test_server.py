@@ -1,0 +1,60 @@
+import json
+
+import aiohttp
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from streamseg.monitor.access import Access
+from tests import traffic
+from tests.monitor.client import command, exchange, get
+from tests.takes import short_take
+
+
+@pytest.fixture
+def service(serve, udp):
+    started = serve("--monitor", "127.0.0.1:0", env={"STREAMSEG_MONITOR_TOKEN": "secret"})
+    udp.play(traffic.native(short_take())[:280], started.port, speed=10)
+    started.seen(type="action")
+    return started
+
+
+def test_routes(service):
+    assert get(service.monitor + "healthz") == (200, "ok\n")
+    assert get(service.monitor + "page/absent.js")[0] == 404
+    (row,) = json.loads(get(service.monitor + "api/streams")[1])
+    assert (row["stream"], row["rate"], row["clock"], row["loss"]) == ("anna", 60, "sender", 0)
+    families = text_string_to_metric_families(get(service.monitor + "metrics")[1])
+    samples = {sample.name: sample for family in families for sample in family.samples}
+    assert samples["streamseg_frames_total"].labels == {"stream": "anna"}
+    assert samples["streamseg_frames_total"].value > 60
+    heartbeat, channels = exchange(service.monitor + "events", count=2)
+    assert heartbeat["streams"][0]["stream"] == "anna"
+    assert tuple(channels["channels"]) == short_take().layout.channels
+
+
+def test_a_bad_command_is_answered_and_changes_nothing(service):
+    replies = command(service.monitor, type="Tune", latency=99, min_segment=1)
+    assert any("latency must be" in reply.get("text", "") for reply in replies)
+    assert exchange(service.monitor + "feed")[0]["latency"] < 99
+
+
+def test_other_sites_are_refused_without_the_token(service):
+    streams = service.monitor + "api/streams"
+    assert get(streams, Host="elsewhere.example")[0] == 403
+    for origin in ("http://elsewhere.example", "null", "http://127.0.0.1:1"):
+        assert get(streams, Origin=origin)[0] == get(streams + "?token=wrong", Origin=origin)[0] == 403
+        for route in ("events", "feed"):
+            with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
+                exchange(service.monitor + route, origin=origin)
+    assert get(streams, Origin="null", Authorization="Bearer secret")[0] == 200
+
+
+def test_beyond_loopback_a_token_is_made_and_needed(monkeypatch):
+    from aiohttp.test_utils import make_mocked_request
+
+    monkeypatch.delenv("STREAMSEG_MONITOR_TOKEN", raising=False)
+    access = Access("0.0.0.0")
+    access.check(make_mocked_request("GET", f"/?token={access.new_token}"))
+    for path in ("/", "/?token=", "/?token=%C3%A9"):
+        with pytest.raises(aiohttp.web.HTTPUnauthorized):
+            access.check(make_mocked_request("GET", path, {"Host": "localhost"}))

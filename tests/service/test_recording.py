@@ -1,0 +1,145 @@
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pythonosc.osc_message import OscMessage
+
+from replay_tools import Faults
+from replay_tools.humanoid import to_humanoid
+from streamseg import Settings, read_take
+from streamseg.core.limits import Limits
+from streamseg.formats.runs import find_runs
+from streamseg.offline.recordings import rerun, stored_events
+from streamseg.service.recorder import Recorder
+from tests import traffic
+from tests.poses import positions_by_pybvh, world
+from tests.processes import STREAMSEG, Process, cli, having, json_lines, needs_posix, wait_for, without
+from tests.rig import Rig
+from tests.takes import short_take
+
+STORED = Path(__file__).parent.parent / "stored"
+
+
+def recording_rig(folder, **limits):
+    rig = Rig()
+    rig.stage.recorder = Recorder(folder, Limits(**limits), rig.stage.problems)
+    return rig
+
+
+def finish(rig):
+    events = rig.finish()
+    rig.stage.recorder.close()
+    return events
+
+
+def test_a_recording_rolls_over_and_holds_every_input_of_the_core(tmp_path):
+    rig = recording_rig(tmp_path, file_bytes=60_000)
+    packets = traffic.native(short_take(), Faults(loss=0.02, dropouts=((9, 1.5),)))
+    rig.send_osc(packets[:300]).stage.name_action("anna", 0, "walk")
+    rig.send_osc(packets[300:400]).stage.configure(Settings(latency=1, tolerance=9))
+    rig.send_osc(packets[400:800]).stage.start_take("scene", 1)
+    live = finish(rig.send_osc(packets[800:]))
+    (run,) = find_runs(tmp_path)
+    assert len(run.paths) > 4 and max(path.stat().st_size for path in run.paths) <= 60_000
+    assert find_runs(run.paths[2]) == [run]
+    assert list(stored_events(run)) == list(rerun(run)) == live
+    assert sum(len(stretch.take.times) for stretch in run.stretches()) == live[-1].frame + 1
+    assert len(list(rerun(run, {"tolerance": 1}))) > len(live)
+
+
+def test_a_file_cut_at_any_byte_opens_up_to_there(tmp_path):
+    live = finish(recording_rig(tmp_path).send_osc(traffic.native(short_take())[:200]))
+    (run,) = find_runs(tmp_path)
+    whole, counts = run.paths[0].read_bytes(), []
+    for size in [*range(0, 40), *range(40, len(whole), 997), len(whole)]:
+        run.paths[0].write_bytes(whole[:size])
+        events = list(stored_events(run))
+        assert events == live[: len(events)]
+        counts.append(len(events))
+    assert counts == sorted(counts) and counts[-1] == len(live)
+
+
+def test_clips_of_recorded_vmc_have_the_right_poses(tmp_path):
+    finish(recording_rig(tmp_path / "day").send_osc(traffic.vmc(short_take(), "split")))
+    cli("segment", tmp_path / "day", "--clips", tmp_path / "clips")
+    clips = sorted((tmp_path / "clips").glob("*/*.bvh"))
+    assert len(clips) == 3 and read_take(clips[0]).layout.rate == pytest.approx(60, rel=1e-3)
+    sent = to_humanoid(short_take())
+    names = [joint.name for joint in sent.layout.joints]
+    order = [names.index(joint.name) for joint in read_take(clips[0]).layout.joints]
+    found = np.concatenate([positions_by_pybvh(clip) for clip in clips])
+    assert found == pytest.approx(world(sent)[1][:, order] * [-1, 1, 1], abs=2e-3)
+
+
+def test_three_performers_over_three_takes_are_nine_folders(serve, udp, take_file, tmp_path, cleanup):
+    day = tmp_path / "deep" / "er" / "day"
+    service = serve("--record", day)
+    for name in ("anna", "../../x", "CON"):
+        arguments = ["--to", service.inputs[0], "--speed", 4, "--loop", "--stream", name]
+        cleanup.enter_context(Process(*STREAMSEG, "replay", take_file, *arguments))
+    service.seen(3, state="started")
+    for count, number in enumerate((1, 2, 2), 1):
+        udp.send(traffic.message("/RecordStart", "fight", number), service.port)
+        service.seen(3 * count, type="take", state="started")
+        time.sleep(0.7)
+        udp.send(traffic.message("/RecordStop"), service.port)
+        service.seen(3 * count, type="take", state="stopped")
+    assert service.stop() == 0
+    assert [OscMessage(reply).address for reply in udp.datagrams] == [
+        "/RecordStartConfirm",
+        "/RecordStopConfirm",
+    ] * 3
+    assert all(day in path.parents for path in tmp_path.rglob("*.ssrec"))
+
+    shown = json_lines(cli("segment", day, "--json", "--clips", tmp_path / "clips").stdout)
+    assert having(shown, stream="../../x") == having(service.events, stream="../../x")
+    indexes = sorted((tmp_path / "clips").glob("*/*/index.json"))
+    assert len(indexes) == 9
+    assert {index.parent.parent.name for index in indexes} == {"fight_1", "fight_2", "fight_2-2"}
+    for index in indexes:
+        first = json.loads(index.read_text())["clips"][0]
+        assert (
+            first["start"] == 0 and first["utc"].startswith("20") and (index.parent / first["file"]).exists()
+        )
+    again = cli("segment", day, "--clips", tmp_path / "clips", check=False)
+    assert again.returncode == 2 and "already exists" in again.stderr
+
+
+def test_a_replayed_recording_gives_what_was_seen_live(serve, tmp_path):
+    faults = Faults(loss=0.02, dropouts=((9, 1.5),))
+    finish(recording_rig(tmp_path).send_osc(traffic.native(short_take(), faults)))
+    service = serve()
+    cli("replay", tmp_path, "--to", service.inputs[0], "--speed", 8)
+    service.seen(state="ended")
+    assert without(service.events, "run") == without(
+        json_lines(cli("segment", tmp_path, "--json").stdout), "run"
+    )
+
+
+def test_after_a_kill_at_most_a_second_is_missing(serve, take_file, tmp_path):
+    service = serve("--record", tmp_path / "day")
+    with Process(*STREAMSEG, "replay", take_file, "--to", service.inputs[0]):
+        wait_for(lambda: service.events and service.events[-1]["decided_time"] > 3)
+        service.kill()
+    cli("segment", tmp_path / "day", "--clips", tmp_path / "clips")
+    clips = json.loads((tmp_path / "clips" / "anna" / "index.json").read_text())["clips"]
+    assert clips[-1]["end"] > service.events[-1]["decided_time"] - 1
+
+
+@needs_posix
+def test_a_full_disk_stops_the_recording_and_not_the_events(serve, take_file, tmp_path):
+    import resource
+
+    cli("segment", take_file)  # the compiled code is cached before files are limited
+    serve().stop()
+    service = serve(
+        "--record", tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000,) * 2)
+    )
+    cli("replay", take_file, "--to", service.inputs[0], "--speed", 10)
+    service.logged("error: RECORDING STOPPED")
+    assert service.seen(state="ended")[0]["frame"] == len(short_take().times) - 1
+    assert service.stop() == 0
+    shown = cli("segment", tmp_path, "--json")
+    assert "cut short" in shown.stderr and json_lines(shown.stdout)[0] == service.events[0]
