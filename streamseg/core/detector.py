@@ -1,71 +1,104 @@
-"""Finds where one action gives way to the next."""
+"""Finds where one action gives way to the next, and which action each is."""
 
 import numpy as np
 
 from streamseg.core.actions import ActionMemory
 from streamseg.core.arrays import Floats
-from streamseg.core.findings import Analysis, Cut
-from streamseg.core.layout import Layout
-from streamseg.core.poses import Poses
+from streamseg.core.findings import Analysis, Cut, Verdict
+from streamseg.core.layout import Joint, Layout
+from streamseg.core.mds import classical_mds
+from streamseg.core.paper_method import PaperMethod
+from streamseg.core.poses import PoseReader, Poses
+from streamseg.core.recognition import Recogniser
 from streamseg.core.settings import Settings
+from streamseg.core.stream_method import StreamMethod
+from streamseg.core.window import WINDOW_SECONDS, Window
 
 BLOCK_SECONDS = 0.1
+_SAMPLES_PER_ANALYSIS = 3
+_METHODS: dict[str, type[StreamMethod] | type[PaperMethod]] = {"stream": StreamMethod, "paper": PaperMethod}
 
 
 class Detector:
     def __init__(self, layout: Layout, settings: Settings, memory: ActionMemory) -> None:
-        self._settings, self._memory = settings, memory
-        self._bones = [index for index, joint in enumerate(layout.joints) if joint.parent >= 0]
-        if not self._bones:
-            self._bones = list(range(len(layout.joints)))
-        self._times: list[float] = []
-        self._rows: list[Floats] = []
-        self._evidence = 0.0
-        self.action: int | None = None
+        self._layout, self._settings = layout, settings
+        self._window = Window(layout, settings)
+        self._method = _METHODS[settings.method](settings)
+        self._recogniser = Recogniser(memory)
+        self._verdict: Verdict | None = None
+        self._start: float | None = None  # of the open segment
+        self._now = 0.0
+        self._unanalysed = 0
+
+    @property
+    def action(self) -> int | None:
+        """The open segment's action, once it is known."""
+        return self._recogniser.action
 
     def configure(self, settings: Settings) -> None:
-        self._settings = settings
+        """A new choice of joints or channels starts the window afresh, but not the segment."""
+        if (settings.include, settings.exclude) != (self._settings.include, self._settings.exclude):
+            self._window = Window(self._layout, settings)
+        self._window.resize(settings)
+        self._settings, self._method = settings, _METHODS[settings.method](settings)
 
     def feed(self, times: Floats, poses: Poses) -> Cut | None:
-        turns = poses.rotations[-1, self._bones]
-        row = np.concatenate([(turns[:, :3] * turns[:, 3:]).ravel(), poses.plain[-1]]).astype(np.float64)
-        self._times, self._rows = [*self._times[-79:], float(times[-1])], [*self._rows[-79:], row]
-        if self.action is None and self._times[-1] - self._times[0] >= 1.5:
-            self.action = self._name()
-        if len(self._rows) < 35 or self._times[-1] - self._times[-15] > 10:
-            return None
-        rows = np.array(self._rows)
-        before, after = rows[:-15], rows[-15:]
-        spread = before.var(0).sum() + after.var(0).sum() + 0.01
-        last, self._evidence = (
-            self._evidence,
-            float(((before.mean(0) - after.mean(0)) ** 2).sum() / spread / 0.4),
-        )
-        if not 1 < self._evidence < last:
-            return None
-        cut = Cut(self._times[-15], 1 - 1 / last, self._name() if self.action is None else self.action)
-        self._times, self._rows, self._evidence = self._times[-15:], self._rows[-15:], 0.0
-        self.action = self._name()
+        """Add the next frames: about `BLOCK_SECONDS` of them."""
+        step, self._now = (float(times[-1]) - self._now) / len(times), float(times[-1])
+        if self._start is None:
+            self._start = float(times[0])
+        self._unanalysed += self._window.feed(times, poses)
+        cut = None
+        if self._unanalysed >= _SAMPLES_PER_ANALYSIS:
+            self._unanalysed %= _SAMPLES_PER_ANALYSIS
+            # The segment's first frame may be up to one step after the cut that began it.
+            cut = self._analyse(self._start, self._start + self._settings.min_segment + step)
+        self._recogniser.follow(self._window, self._start, self._now, self._settings.latency)
         return cut
 
     def close(self) -> int:
-        action = self._name() if self.action is None else self.action
-        self._times, self._rows, self._evidence, self.action = [], [], 0.0, None
+        """End the open segment with no cut, and give its action. Later frames need not follow on."""
+        start = self._now if self._start is None else self._start
+        action = self._recogniser.close(self._window, start, self._now)
+        self._window.restart()
+        self._start, self._verdict, self._unanalysed = None, None, 0
         return action
 
     def view(self) -> Analysis | None:
-        if len(self._rows) < 3:
+        if self._start is None or not (survey := self._method.survey(self._window, self._start)):
             return None
-        rows = np.array(self._rows)
-        left, sizes, _ = np.linalg.svd(np.pad(rows - rows.mean(0), ((0, 0), (0, 2))), full_matrices=False)
-        points = (left * sizes)[:, :3]
-        clusters = (points[:, 0] > 0).astype(np.int64)
-        return Analysis(np.array(self._times), points, clusters, (), self._evidence, self._times[-15:][0])
+        embedding = classical_mds(survey.points[: len(survey.ends)], 3)
+        # An eigenvector's sign is arbitrary. Fixing it keeps the picture from flipping.
+        embedding *= np.where((embedding**3).sum(axis=0) < 0, -1, 1)
+        channels = tuple(self._window.names[index] for index in survey.chosen)
+        verdict = self._verdict or Verdict(None, 0.0, 0.0, self._start)
+        open_from = max(verdict.undecided_from, self._start)
+        return Analysis(survey.ends.copy(), embedding, survey.clusters, channels, verdict.evidence, open_from)
 
-    def _name(self) -> int:
-        rows = np.array(self._rows or [[0.0]])
-        return self._memory.name(rows.mean(0), 0.6 * float(np.sqrt(rows.var(0).sum() + 0.01)))
+    def _analyse(self, start: float, earliest: float) -> Cut | None:
+        survey = self._method.survey(self._window, start)
+        if survey is None:
+            return None
+        self._verdict = verdict = self._method.judge(survey, max(earliest, self._now - WINDOW_SECONDS))
+        if verdict.time is None:
+            return None
+        self._start = verdict.time
+        return Cut(
+            verdict.time, verdict.confidence, self._recogniser.close(self._window, start, verdict.time)
+        )
 
 
 def warm_up() -> None:
-    """Compile every kernel that a live stream will need."""
+    """Compile every kernel that a live stream will need, by cutting a short one with each method."""
+    parents = {"a": -1, "b": 0, "c": 0}
+    joints = tuple(Joint(name, parents[name], rotation=(i,), order="X") for i, name in enumerate(parents))
+    layout = Layout(tuple("abcdefghij"), joints)
+    times = np.arange(180) / 30
+    swings = 30 * np.sin(7 * times[:, None] + np.arange(10))
+    values = np.where(times[:, None] < 3.5, swings, 90 + swings / 10).astype(np.float32)
+    for settings in Settings(), Settings(method="paper"):
+        detector, reader = Detector(layout, settings, ActionMemory()), PoseReader(layout)
+        for first in range(0, len(times), 6):
+            detector.feed(times[first : first + 6], reader.read(values[first : first + 6]))
+        detector.view()
+        detector.close()

@@ -28,3 +28,27 @@ class Analysis(NamedTuple):
     """For the best candidate, as a multiple of what a cut needs: the threshold is 1."""
     undecided_from: float
     """A cut can still be placed at or after this time."""
+
+
+class Survey(NamedTuple):
+    """A window after selection, embedding and clustering."""
+
+    ends: Floats
+    """(samples,) seconds."""
+    chosen: Ints
+    """The features that entropy chose, best first."""
+    features: Floats
+    """What was embedded: a row for each sample, and then for any mirror images."""
+    points: Floats
+    """The embedding of those rows."""
+    clusters: Ints
+    """(samples,)"""
+
+
+class Verdict(NamedTuple):
+    """What a method makes of a survey. The fields mean what they do in `Cut` and `Analysis`."""
+
+    time: float | None
+    confidence: float
+    evidence: float
+    undecided_from: float

@@ -1,0 +1,166 @@
+"""The test that a candidate must pass to become a cut.
+
+The window is split at the candidate into the samples before and after it. A few measures of that split,
+nearly all of them logarithms, are weighted and summed into the log-odds that the action changed there.
+The weights of the lengths among them sum to about zero, so above a floor the test has no scale.
+"""
+
+import math
+
+import numpy as np
+
+from streamseg.core.arrays import Floats, Ints, compiled
+
+# `python -m tests.benchmarks.fit_evidence` prints these.
+WEIGHTS = {
+    "before_apart": 2.41,  # samples before are nearer to each other than to those after
+    "after_apart": 1.56,  # and the other way round
+    "irregularity": -2.29,  # distance from a sample before to its nearest repeat: how novel is normal
+    "onset": 2.24,  # novelty, the distance to the nearest sample before, just after the candidate
+    "least_novelty": 0.56,  # the performer never went back
+    "latest_novelty": -0.41,  # still moving away: a later candidate may be better
+    "speed_change": 1.67,  # of each channel, as a ratio
+    "speed_shift": 1.18,  # the same, less what all channels share: other limbs are at work
+    "size_before": 1.81,
+    "speed_before": 1.25,
+    "speed_at_cut": -1.24,  # people slow down between actions
+    "pose_at_cut": -1.23,  # and pass near their usual pose
+    "length_before": 0.44,  # a young segment has not shown all its poses yet
+    "lateness": -1.50,  # a candidate that has already failed needs more
+}
+BIAS = -3.48
+
+FLOOR = 0.08
+"""Scaled distances below this are nothing, which keeps a still performer's drift from counting."""
+_FAR = 1e30
+_ONSET_SAMPLES = 5
+_MEASURES = len(WEIGHTS)
+
+
+@compiled
+def distances(points: Floats, count: int, apart: int) -> Floats:
+    """Squared distances between the first `count` points. Any others are mirror images of the first few.
+
+    Samples fewer than `apart` apart resemble each other whatever the performer does, so they count as far.
+    """
+    columns = points.T.copy()
+    out, row = np.empty((count, count), np.float32), np.empty(len(points), np.float32)
+    mirrored = len(points) - count
+    for i in range(count):
+        reach = len(points) if i < mirrored else count
+        for j in range(reach):
+            row[j] = 0
+        for axis in range(len(columns)):
+            column, own = columns[axis], points[i, axis]
+            for j in range(reach):
+                row[j] += (column[j] - own) * (column[j] - own)
+        for j in range(count):
+            out[i, j] = row[j]
+        for j in range(reach - count):
+            out[i, j] = min(row[j], row[count + j])
+        for j in range(max(i - apart + 1, 0), min(i + apart, count)):
+            out[i, j] = _FAR
+    return out
+
+
+@compiled
+def measure(squared: Floats, points: Floats, features: Floats, splits: Ints, wait: int, young: int) -> Floats:
+    """(splits, measures), in the order of `WEIGHTS`. Each split, in rising order, is the first sample after.
+
+    `squared` is from `distances`, `points` is the embedding, and `features` is what was embedded.
+    Lengths are measured against `wait` samples after the split, and `young` before it.
+    """
+    count, width = len(squared), features.shape[1] // 2
+    floor = FLOOR * FLOOR
+    to_before, to_after = _nearest(squared, splits)
+    energies, speeds = _energies(features, count, splits)
+    sizes = _sizes(points, count, splits)
+    cap = 4 * sizes[-1]  # for samples that have no neighbour on one side
+    out = np.zeros((len(splits), _MEASURES))
+    for index in range(len(splits)):
+        split, row = splits[index], out[index]
+        after = count - split
+        row[4] = np.inf
+        for sample in range(count):
+            back, forth = (
+                min(to_before[index, sample], cap) + floor,
+                min(to_after[index, sample], cap) + floor,
+            )
+            lean, novelty = (forth - back) / (forth + back), math.log(back) / 2
+            if sample < split:
+                row[0] += lean / split
+                row[2] += novelty / split
+                row[9] += speeds[sample] / split
+            else:
+                row[1] -= lean / after
+                row[3] += (sample < split + _ONSET_SAMPLES) * novelty / min(after, _ONSET_SAMPLES)
+                row[4] = min(row[4], novelty)
+                row[5] += (sample >= count - 4) * novelty / min(after, 4)
+        mean, mean_square = 0.0, 0.0
+        for channel in range(width):
+            early, late = energies[index, channel], energies[-1, channel] - energies[index, channel]
+            ratio = math.log((early / split + floor / width) / (late / after + floor / width))
+            mean += ratio / width
+            mean_square += ratio * ratio / width
+            row[11] += features[split, channel] ** 2
+        row[6], row[7] = math.log(mean_square + 0.05) / 2, math.log(mean_square - mean * mean + 0.05) / 2
+        row[8] = math.log(sizes[index] + floor) / 2
+        row[10] = (speeds[split - 2] + speeds[split - 1] + speeds[split] + speeds[split + 1]) / 4
+        row[11] = math.log(row[11] + floor) / 2
+        row[12], row[13] = math.log(split / young), math.log(after / wait)
+    return out
+
+
+@compiled
+def _nearest(squared: Floats, splits: Ints) -> tuple[Floats, Floats]:
+    """For each split, every sample's squared distance to the nearest sample before it, and after it."""
+    count = len(squared)
+    before, after = np.empty((len(splits), count), np.float32), np.empty((len(splits), count), np.float32)
+    for index in range(len(splits)):
+        mine = before[index]
+        for j in range(count):
+            mine[j] = before[index - 1, j] if index else _FAR
+        for i in range(splits[index - 1] if index else 0, splits[index]):
+            for j in range(count):
+                mine[j] = min(mine[j], squared[i, j])
+    for index in range(len(splits) - 1, -1, -1):
+        mine, is_last = after[index], index == len(splits) - 1
+        for j in range(count):
+            mine[j] = _FAR if is_last else after[index + 1, j]
+        for i in range(splits[index], count if is_last else splits[index + 1]):
+            for j in range(count):
+                mine[j] = min(mine[j], squared[i, j])
+    return before, after
+
+
+@compiled
+def _energies(features: Floats, count: int, splits: Ints) -> tuple[Floats, Floats]:
+    """Each channel's summed squared velocity up to each split and then to the end; each sample's log speed."""
+    width = features.shape[1] // 2
+    sums, speeds, index = np.zeros((len(splits) + 1, width)), np.empty(count), 0
+    for sample in range(count):
+        if index < len(splits) and sample == splits[index]:
+            index += 1
+            for channel in range(width):
+                sums[index, channel] = sums[index - 1, channel]
+        total = FLOOR * FLOOR
+        for channel in range(width):
+            energy = features[sample, width + channel] ** 2
+            sums[index, channel] += energy
+            total += energy
+        speeds[sample] = math.log(total) / 2
+    return sums, speeds
+
+
+@compiled
+def _sizes(points: Floats, count: int, splits: Ints) -> Floats:
+    """The total variance of the points up to each split, and then of them all."""
+    sizes, mean, scatter, index = np.empty(len(splits) + 1), np.zeros(points.shape[1]), 0.0, 0
+    for sample in range(count):
+        for axis in range(len(mean)):
+            step = points[sample, axis] - mean[axis]
+            mean[axis] += step / (sample + 1)
+            scatter += step * (points[sample, axis] - mean[axis])
+        sizes[index] = scatter / (sample + 1)
+        index += index < len(splits) and sample + 1 == splits[index]
+    return sizes

@@ -1,0 +1,95 @@
+"""A stretch of motion in a few numbers a feature, and how unlike two such stretches are."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from streamseg.core.arrays import Floats, Ints, compiled
+from streamseg.core.sampling import SAMPLE_RATE
+
+_LONGEST_SAMPLES = 10 * SAMPLE_RATE
+_SETTLED_SECONDS = 6.0  # a shorter stretch has shown only part of its action, and may differ more
+_LENIENCE = 0.8
+# For the mean, the spread and the speed: its weight, and the size below which differences fade.
+_MEAN_WEIGHT, _MEAN_FLOOR = 1.3, 0.45
+_SPREAD_WEIGHT, _SPEED_WEIGHT, _MOTION_FLOOR = 3.0, 45.0, 0.85
+
+
+class Sketch(NamedTuple):
+    features: tuple[str, ...]
+    seconds: float
+    moments: Floats
+    """(3, features) float32, unscaled: the mean, the standard deviation and the RMS velocity."""
+
+
+def sketch(features: tuple[str, ...], values: Floats) -> Sketch:
+    """Describe a segment's samples by their latest part: its start is still the way in from the last one."""
+    count = len(values)
+    moments = _moments(values[max(count - _LONGEST_SAMPLES, count // 6) :])
+    return Sketch(features, count / SAMPLE_RATE, moments)
+
+
+def distance(live: Sketch, known: Sketch, gains: Floats) -> float:
+    """At most about 1 for two whole performances of one action. `gains` are for the live features."""
+    ours, theirs = _shared(live.features, known.features)
+    if 2 * len(ours) < max(len(live.features), len(known.features)):
+        return np.inf
+    return _distance(live.moments, ours, known.moments, theirs, gains)
+
+
+def allowance(first: Sketch, second: Sketch) -> float:
+    """The largest distance at which they are still the same action."""
+    seconds = min(max(min(first.seconds, second.seconds), 1.0), _SETTLED_SECONDS)
+    return float((_SETTLED_SECONDS / seconds) ** _LENIENCE)
+
+
+@lru_cache(maxsize=32)
+def _shared(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[Ints, Ints]:
+    """Where each has the features that both have. Bones come and go, and actions should outlive that."""
+    places = {name: index for index, name in enumerate(second)}
+    same = first == second  # then even repeated names line up
+    pairs = [(i, i if same else places[name]) for i, name in enumerate(first) if name in places]
+    ours, theirs = np.array(pairs, np.int64).reshape(-1, 2).T.copy()
+    return ours, theirs
+
+
+@compiled
+def _moments(values: Floats) -> Floats:
+    count, width = len(values), values.shape[2]
+    sums, out = np.zeros((3, width)), np.empty((3, width), np.float32)
+    for sample in range(count):
+        for f in range(width):
+            step, velocity = (
+                np.float64(values[sample, 0, f] - values[0, 0, f]),
+                np.float64(values[sample, 1, f]),
+            )
+            sums[0, f] += step
+            sums[1, f] += step * step
+            sums[2, f] += velocity * velocity
+    for f in range(width):
+        mean = sums[0, f] / count
+        out[0, f] = values[0, 0, f] + mean
+        out[1, f] = max(sums[1, f] / count - mean * mean, 0.0) ** 0.5
+        out[2, f] = (sums[2, f] / count) ** 0.5
+    return out
+
+
+@compiled
+def _distance(first: Floats, ours: Ints, second: Floats, theirs: Ints, gains: Floats) -> float:
+    gaps, sizes = np.zeros(3), np.zeros(3)
+    for kind in range(3):
+        gap, size = 0.0, 0.0
+        for index in range(len(ours)):
+            a, b = (
+                first[kind, ours[index]] * gains[ours[index]],
+                second[kind, theirs[index]] * gains[ours[index]],
+            )
+            gap += (a - b) * (a - b)
+            size += a * a + b * b
+        gaps[kind], sizes[kind] = gap, size
+    return float(
+        _MEAN_WEIGHT * gaps[0] / (sizes[1] + _MEAN_FLOOR**2)
+        + _SPREAD_WEIGHT * gaps[1] / (sizes[1] + _MOTION_FLOOR**2)
+        + _SPEED_WEIGHT * gaps[2] / (sizes[2] + _MOTION_FLOOR**2)
+    )

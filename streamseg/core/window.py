@@ -1,0 +1,82 @@
+"""The sliding window: a stream's latest samples, and the scale to read them at."""
+
+import numpy as np
+
+from streamseg.core.anatomy import read_anatomy
+from streamseg.core.arrays import Floats, Ints, compiled
+from streamseg.core.features import FeatureMap
+from streamseg.core.layout import Layout
+from streamseg.core.poses import Poses
+from streamseg.core.sampling import SAMPLE_RATE, Sampler, Samples
+from streamseg.core.scales import Scales
+from streamseg.core.settings import Settings
+
+WINDOW_SECONDS = 14.0
+_SLACK = 32  # spare rows, so that the window stays in one piece and is seldom moved
+_FARTHEST = 1e3  # in scaled units; keeps sums of squares finite
+
+
+class Window:
+    def __init__(self, layout: Layout, settings: Settings) -> None:
+        self.features = FeatureMap(layout, read_anatomy(layout, settings))
+        self.scales = Scales(self.features)
+        self.names = tuple(self.features.names)
+        width = len(self.names)
+        self._sampler = Sampler(width, self.features.centre)
+        self._ends = np.empty(0)
+        self._values: Floats = np.empty((0, 2, width), np.float32)
+        self._filled = 0
+        self.resize(settings)
+
+    def resize(self, settings: Settings) -> None:
+        seconds = max(settings.paper.window if settings.method == "paper" else 0, WINDOW_SECONDS)
+        self._length = round(seconds * SAMPLE_RATE)
+        ends, values = self.between(-np.inf)
+        self._ends = np.empty(self._length + _SLACK)
+        self._values = np.empty((len(self._ends), *values.shape[1:]), np.float32)
+        self._filled = len(ends)
+        self._ends[: self._filled], self._values[: self._filled] = ends, values
+
+    def restart(self) -> None:
+        """Forget the samples but not the scales. The next frame need not follow on from the last."""
+        self._filled = 0
+        self._sampler.restart()
+        self.scales.restart()
+
+    def feed(self, times: Floats, poses: Poses) -> int:
+        """Returns how many samples these frames completed."""
+        ends, values = self._sampler.feed(times, self.features.describe(poses))
+        count = min(len(ends), self._length)
+        if count:
+            self.scales.learn(values)
+            if self._filled + count > len(self._ends):
+                kept = slice(self._filled - (self._length - count), self._filled)
+                self._filled = self._length - count
+                self._ends[: self._filled], self._values[: self._filled] = (
+                    self._ends[kept],
+                    self._values[kept],
+                )
+            new = slice(self._filled, self._filled + count)
+            self._ends[new], self._values[new] = ends[-count:], values[-count:]
+            self._filled += count
+        return count
+
+    def between(self, start: float, end: float = np.inf) -> Samples:
+        """A view of the samples that end after `start` and no later than `end`."""
+        first, last = self._ends[: self._filled].searchsorted((start, end), side="right")
+        span = slice(max(first, self._filled - self._length), last)
+        return Samples(self._ends[span], self._values[span])
+
+
+@compiled
+def scaled(values: Floats, columns: Ints, origin: Floats, gains: Floats) -> Floats:
+    """(samples, 2 * columns) float32: the chosen features less `origin`, then their velocities, times `gains`."""
+    width = len(columns)
+    out = np.empty((len(values), 2 * width), np.float32)
+    for sample in range(len(values)):
+        for index in range(width):
+            value = (values[sample, 0, columns[index]] - origin[index]) * gains[index]
+            velocity = values[sample, 1, columns[index]] * gains[index]
+            out[sample, index] = min(max(value, -_FARTHEST), _FARTHEST)
+            out[sample, width + index] = min(max(velocity, -_FARTHEST), _FARTHEST)
+    return out
