@@ -34,7 +34,8 @@ class KeyPicker:
         self._rotations = RingBuffer(capacity, (len(layout.joints), 4))
         self._linear = RingBuffer(capacity, (len(self._scales),))
         self._times.count = self._rotations.count = self._linear.count = first_frame
-        self._search = np.full(3, -1)  # the last key, the best end for its span, the next end to try
+        # The last key, the best end for its span, the first end not yet tried, and the joint that last failed.
+        self._search = np.full(4, -1)
         self._found = np.zeros(capacity, np.int64)
 
     def feed(self, times: Floats, poses: Poses) -> list[int]:
@@ -48,7 +49,7 @@ class KeyPicker:
         _widen(self._extremes, linear)
         keys = []
         if self._search[0] < 0:
-            self._search[:] = first, first, first + 1
+            self._search[:] = first, first, first + 1, 0
             keys.append(first)
         sparse = first > 0 and len(times) == 1 and times[0] - self._times.row(first - 1) > SPARSE_GAP
         return keys + self._advance(to_the_end=bool(sparse))
@@ -120,25 +121,34 @@ def _advance(
     keys: Ints,
 ) -> int:
     size = len(times)
-    key, best, end = search[0], search[1], search[2]
+    key, best, untried, culprit = search[0], search[1], search[2], search[3]
     found = 0
-    while end < count or (to_the_end and key < count - 1):
-        if best > key and (
-            end == count
-            or end - key > size // 2
-            or times[end % size] - times[key % size] > LONGEST_SPAN + 1e-9
-            or (times[end % size] - times[best % size] > LOOKAHEAD + 1e-9 and end > best + 1)
+    while key < count - 1:
+        reach = best if best > key else key + 1
+        while (
+            reach < count - 1
+            and reach - key < size // 2
+            and times[(reach + 1) % size] - times[key % size] <= LONGEST_SPAN + 1e-9
+            and (times[(reach + 1) % size] - times[best % size] <= LOOKAHEAD + 1e-9 or reach == best)
         ):
+            reach += 1
+        if reach == count - 1 and not to_the_end:
+            break
+        # Farthest first: a span that fails does so quickly, and only the last one that fits matters.
+        end = reach
+        while end >= untried:
+            failing = _failing_joint(times, rotations, key, end, tolerance, culprit)
+            if failing < 0 and _lines_fit(times, linear, key, end, tolerance, scales, extremes):
+                break
+            culprit = failing if failing >= 0 else culprit
+            end -= 1
+        if end >= untried:
+            best, untried = end, reach + 1
+        else:
             keys[found] = key = best
             found += 1
-            end = key + 1
-            continue
-        if _lines_fit(times, linear, key, end, tolerance, scales, extremes) and _arcs_fit(
-            times, rotations, key, end, tolerance
-        ):
-            best = end
-        end += 1
-    search[0], search[1], search[2] = key, best, end
+            untried = key + 1
+    search[0], search[1], search[2], search[3] = key, best, untried, culprit
     return found
 
 
@@ -160,13 +170,17 @@ def _lines_fit(
 
 
 @compiled
-def _arcs_fit(times: Floats, rotations: Floats, first: int, last: int, tolerance: float) -> bool:
+def _failing_joint(
+    times: Floats, rotations: Floats, first: int, last: int, tolerance: float, suspect: int
+) -> int:
+    """A joint that leaves the slerp between two frames, or -1."""
     size = len(times)
     a, b = first % size, last % size
     pace = 1 / (times[b] - times[a])
     # The chord between two quaternions stays precise at small angles, where their dot product does not.
     longest_chord = (2 * math.sin(tolerance / 4)) ** 2
-    for joint in range(rotations.shape[1]):
+    for turn in range(rotations.shape[1]):
+        joint = turn if turn > suspect else (turn - 1 if turn else suspect)
         dot = 0.0
         for axis in range(4):
             dot += float(rotations[a, joint, axis]) * rotations[b, joint, axis]
@@ -184,8 +198,8 @@ def _arcs_fit(times: Floats, rotations: Floats, first: int, last: int, tolerance
                 near += (slerp - rotations[at, joint, axis]) ** 2
                 far += (slerp + rotations[at, joint, axis]) ** 2
             if min(near, far) > longest_chord:
-                return False
-    return True
+                return joint
+    return -1
 
 
 @compiled
