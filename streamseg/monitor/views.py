@@ -74,6 +74,7 @@ def pose(stream: Stream) -> Json:
 def analysis(stream: Stream | None, history: History) -> Json:
     found: Json = {
         "view": "analysis",
+        "decided": [segment.decided_time for segment, _ in history.segments if segment.reason == "change"],
         "keys": [time for time in history.key_times if time > history.time - SECONDS_SHOWN],
     }
     if stream and stream.signal == "live" and (latest := stream.segmenter.view()):

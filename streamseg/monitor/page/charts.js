@@ -29,7 +29,9 @@ export function drawTimeline(canvas, row, analysis, selected) {
   const band = height - 34;
   const x = (time) => xOf(time, row.time, width);
   fillSegments(pen, row, width, band);
-  if (analysis.undecided_from !== undefined) hatch(pen, x(analysis.undecided_from), width, band);
+  if (analysis.undecided_from !== undefined) {
+    hatch(pen, x(Math.max(analysis.undecided_from, row.time - row.action_seconds)), width, band);
+  }
   pen.font = "bold 15px system-ui, sans-serif";
   for (const segment of segmentsOf(row)) {
     const [left, right] = [Math.max(x(segment.start), 0), x(segment.end)];
@@ -42,7 +44,7 @@ export function drawTimeline(canvas, row, analysis, selected) {
   for (const time of analysis.keys ?? []) stroke(pen, [[x(time), band + 4], [x(time), band + 11]], DIM, 1);
   pen.font = "13px system-ui, sans-serif";
   pen.fillStyle = DIM;
-  for (let time = Math.max(0, 10 * Math.ceil((row.time - SECONDS_SHOWN) / 10)); time < row.time - 2; time += 10) {
+  for (let time = Math.max(0, 10 * Math.ceil((row.time - SECONDS_SHOWN) / 10)); x(time) < width - 40; time += 10) {
     pen.fillText(`${time} s`, x(time), height - 4);
   }
 }
@@ -61,7 +63,7 @@ export function segmentAt(canvas, row, offsetX) {
   return row.segments.find(({ start, end }) => start <= time && time < end);
 }
 
-export function drawEvidence(canvas, evidence, now) {
+export function drawEvidence(canvas, evidence, cuts, now) {
   const { pen, width, height } = begin(canvas);
   const y = (value) => height - 3 - (Math.min(Math.max(value, 0), 1.5) / 1.5) * (height - 6);
   pen.setLineDash([6, 6]);
@@ -70,6 +72,8 @@ export function drawEvidence(canvas, evidence, now) {
   pen.fillStyle = DIM;
   pen.fillText("threshold", 2, y(1) - 5);
   stroke(pen, evidence.map(([time, value]) => [xOf(time, now, width), y(value)]), colourOf(1), 2);
+  // Evidence falls as soon as it makes a cut, usually between two samples.
+  for (const time of cuts) dot(pen, [xOf(time, now, width), y(1)], 5, INK);
 }
 
 export function drawEmbedding(canvas, { points = [], clusters = [] }) {

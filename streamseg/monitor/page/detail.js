@@ -44,7 +44,7 @@ export class Detail {
     byId("naming-prompt").textContent = this.target() === undefined ? "No action yet" : `Call action ${this.target()}`;
     byId("naming").hidden = row.signal === "ended";
     drawTimeline(byId("timeline"), row, this.analysis, this.selected);
-    drawEvidence(byId("evidence"), this.evidence, row.time);
+    drawEvidence(byId("evidence"), this.evidence, this.analysis.decided ?? [], row.time);
   }
 
   show(message) {

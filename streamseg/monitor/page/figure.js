@@ -88,7 +88,7 @@ export class Figure {
     names.forEach((name, channel) => {
       const series = this.recent.map((values) => values[channel] ?? NaN);
       const [low, high] = range(series);
-      const y = (value) => lane * (channel + 0.95 - (0.8 * (value - low)) / (high - low || 1));
+      const y = (value) => lane * (channel + 0.95 - (0.62 * (value - low)) / (high - low || 1));
       stroke(pen, series.map((value, index) => [(index * width) / 119, y(value)]), colourOf(channel), 1.5);
       pen.fillStyle = DIM;
       pen.fillText(name, 2, lane * channel + 12);

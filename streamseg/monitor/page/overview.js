@@ -33,12 +33,12 @@ function fill(element, row, isWatched) {
   element.dataset.cuts = row.segments.filter((segment) => segment.cut).length;
   part("signal").textContent = SIGNALS[row.signal];
   part("name").textContent = part("name").title = row.stream;
-  part("action").textContent = isKnown ? titleOf(row) : { live: "…", lost: "NO SIGNAL", ended: "" }[row.signal];
+  part("action").textContent = isKnown ? titleOf(row) : { live: "…", lost: "", ended: "" }[row.signal];
   part("action").classList.toggle("unknown", !isKnown);
   part("action").style.background = isKnown ? colourOf(row.action) : "";
   part("since").textContent = row.signal === "live" ? duration(row.action_seconds) : "";
   const delay = row.delay ? `${row.delay.toFixed(1)} s` : "–";
   part("figures").textContent =
-    row.signal === "live" ? `${Math.round(row.rate)} Hz · loss ${(100 * row.loss).toFixed(1)}% · cut delay ${delay}` : "\u00a0";
+    row.signal === "live" ? `${Math.round(row.rate)} Hz · loss ${(100 * row.loss).toFixed(1)}% · cut delay ${delay}` : row.signal === "lost" ? "no signal" : "\u00a0";
   drawStrip(element.querySelector("canvas"), row);
 }
