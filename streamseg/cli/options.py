@@ -22,7 +22,7 @@ inputs_option = click.option(
     help="osc://HOST:PORT or mqtt[s]://HOST:PORT[/TOPIC]. Repeats.",
 )
 rate_option = click.option(
-    "--rate", type=float, metavar="HZ", help="Frames a second, for a CSV with no time column."
+    "--rate", type=float, metavar="HZ", help="Frames a second, in place of any times in the file."
 )
 
 _CORE_OPTIONS = (

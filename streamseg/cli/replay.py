@@ -59,6 +59,8 @@ def replay(
 
     limits = build_config(config).limits
     faults = None if Faults(**network) == Faults(seed=network["seed"]) else Faults(**network)
+    if stream and dialect == "vmc":
+        warn(["VMC carries no name; name the stream with ?stream= on the service's input"])
     if not any(file.suffix.lower() in _EVENT_LOGS for file in files):
         performers = _performers(files, stream, rate, limits)
         play = partial(play_takes, performers, to, speed=speed, loop=loop, dialect=dialect, faults=faults)

@@ -113,9 +113,8 @@ def report(title, performers, packets, sent, received, load):
     # The events of a stream's last instant are caused by its end message, not by a frame.
     live = [(event, at) for event, at in events if 0 < event.get("decided_time", 0) < SECONDS - 0.01]
     latencies = [at - left[event["stream"], event["decided_time"]] for event, at in live]
-    print(
-        f"{title}: {performers * 120 * SECONDS - frames} frames lost, {load:.0%} of a core, {spread(latencies)}"
-    )
+    lost = performers * 120 * SECONDS - frames
+    print(f"{title}: {lost} frames lost, {load:.0%} of a core, {spread(latencies)}")
 
 
 def inbox_socket():
@@ -140,9 +139,8 @@ def osc(performers, *, together):
             bare, packets, lambda _, data: inbox.sendto(data, ("127.0.0.1", port)), inbox
         )
     left = {packet[3]: at for packet, at in zip(packets, sent, strict=True)}
-    print(
-        f"  bare loop: {load:.0%} of a core, {spread([at - left[data] for data, at in received if b'/frame' in data])}"
-    )
+    echoes = [at - left[data] for data, at in received if b"/frame" in data]
+    print(f"  bare loop: {load:.0%} of a core, {spread(echoes)}")
 
 
 def publisher(port):

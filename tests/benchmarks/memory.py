@@ -56,9 +56,8 @@ def main(hours):
             for _, data in packets(takes, f"{wave}-{stream}", 300):
                 rig.osc.receive(data, ("127.0.0.1", 1), 0.0)
         assert len(rig.stage.streams) == STREAMS
-        print(
-            f"{STREAMS} streams of 5 minutes, set {wave + 1}: {(megabytes() - before) / STREAMS:.2f} MB more a stream"
-        )
+        grown = (megabytes() - before) / STREAMS
+        print(f"{STREAMS} streams of 5 minutes, set {wave + 1}: {grown:.2f} MB more a stream")
         rig.stage.end_all()
         rig.osc.senders.tick(10.0 * (wave + 1))
 

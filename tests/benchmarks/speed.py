@@ -75,9 +75,8 @@ def vmc():
 
         ours, theirs = best(to_frames, to_messages)
         assert len(frames[-1].values) == 223
-        print(
-            f"VMC, {name}: {2000 * ours:.1f} us a frame; python-osc {2000 * theirs:.0f}; ratio {theirs / ours:.1f}"
-        )
+        times = f"{2000 * ours:.1f} us a frame; python-osc {2000 * theirs:.0f}"
+        print(f"VMC, {name}: {times}; ratio {theirs / ours:.1f}")
 
 
 def bvh():
