@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,6 +9,7 @@ import click
 
 from streamseg.cli.options import build_config, rate_option, warn
 from streamseg.core.errors import InputError
+from streamseg.formats.names import unused_name
 
 if TYPE_CHECKING:
     from streamseg.core.limits import Limits
@@ -94,8 +94,7 @@ def _performers(
             warn(found[-1][0].warnings)
     named: dict[str, list[Take]] = {}
     for pieces in filter(None, found):
-        wanted = stream or pieces[0].name
-        name = next(n for i in count(1) if (n := wanted + f"-{i}" * (i > 1)) not in named)
+        name = unused_name(stream or pieces[0].name, named.__contains__)
         named[name] = [replace(piece, name=name) for piece in pieces]
     if not named:
         raise InputError(f"{files[0]}: it holds no frames")

@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections.abc import Callable
+from itertools import chain, count, filterfalse
 from urllib.parse import unquote
 
 LONGEST_NAME = 128
@@ -27,6 +29,12 @@ def escape_name(name: str) -> str:
     if len(escaped) > _LONGEST_FILE_NAME:
         return f"{escaped[: _LONGEST_FILE_NAME - 9]}-{hashlib.sha256(escaped.encode()).hexdigest()[:8]}"
     return escaped
+
+
+def unused_name(wanted: str, is_taken: Callable[[str], bool]) -> str:
+    """`wanted`, or else the first free one of `wanted-2`, `wanted-3` and so on."""
+    suffixed = (f"{wanted}-{number}" for number in count(2))
+    return next(filterfalse(is_taken, chain([wanted], suffixed)))
 
 
 def printable(text: str) -> str:

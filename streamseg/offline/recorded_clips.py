@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 
 from streamseg.core.errors import InputError
 from streamseg.core.events import Action, Event, Segment, TakeMark
-from streamseg.formats.names import escape_name
+from streamseg.formats.names import escape_name, unused_name
 from streamseg.formats.runs import Run, Stretch
 from streamseg.offline.clips import write_clips
 
@@ -23,9 +22,8 @@ def write_recorded_clips(runs: Sequence[tuple[Run, Sequence[Event]]], folder: Pa
     for run, events in runs:
         for stretch in run.stretches(takes_only=has_takes):
             parent = folder / escape_name(stretch.mark.name) if stretch.mark else folder
-            wanted = escape_name(stretch.take.name)
-            paths = (parent / (wanted + f"-{number}" * (number > 1)) for number in count(1))
-            path = next(path for path in paths if str(path).casefold() not in used)
+            wanted = str(parent / escape_name(stretch.take.name))
+            path = Path(unused_name(wanted, lambda name: name.casefold() in used))
             used.add(str(path).casefold())
             _write(stretch, _segments_in(stretch, events), path)
             written.append(path)

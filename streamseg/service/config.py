@@ -69,8 +69,8 @@ def load_config(path: Path) -> Config:
     """Paths in the file are relative to it."""
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
-        if table.get("version", STAGE_FORMAT) != STAGE_FORMAT:
-            raise InputError(f"version {table['version']!r} is not one that this streamseg reads")
+        if isinstance(version := table.get("version"), int) and version != STAGE_FORMAT:
+            raise InputError(f"version {version} is not one that this streamseg reads")
         if isinstance(inputs := table.get("inputs"), list):
             table["inputs"] = [{"url": each} if isinstance(each, str) else each for each in inputs]
         _check_keys(table, Config, "")

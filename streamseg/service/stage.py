@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 
 from streamseg.core.errors import InputError
 from streamseg.core.events import Event
@@ -11,7 +10,7 @@ from streamseg.core.limits import DEFAULT_LIMITS, Limits
 from streamseg.core.settings import Settings
 from streamseg.formats.action_file import ActionLibrary
 from streamseg.formats.frames import Frame, Hints
-from streamseg.formats.names import LONGEST_NAME
+from streamseg.formats.names import LONGEST_NAME, unused_name
 from streamseg.formats.recording import Mark
 from streamseg.service.problems import Problems, log
 from streamseg.service.recorder import Recorder
@@ -53,7 +52,7 @@ class Stage:
             self.end(stream)
         frame.layout.check_limits(self.limits)
         self._make_room()
-        name = next(n for i in count(1) if (n := wanted + f"-{i}" * (i > 1)) not in self.streams)
+        name = unused_name(wanted, self.streams.__contains__)
         run, memory = 1 + secrets.randbelow(2**31 - 1), self.library.memory_for(name)
         try:
             stream = Stream(

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from itertools import count
 
+from streamseg.formats.names import unused_name
 from streamseg.formats.recording import Mark
 
 
@@ -15,7 +15,7 @@ class Takes:
 
     def start(self, slate: str, number: int | None) -> Mark:
         wanted = (slate or "take") + f"_{number}" * (number is not None)
-        name = next(n for i in count(1) if (n := wanted + f"-{i}" * (i > 1)).casefold() not in self._used)
+        name = unused_name(wanted, lambda name: name.casefold() in self._used)
         self._used.add(name.casefold())
         self.current = Mark(name, "started", time.time())
         return self.current
