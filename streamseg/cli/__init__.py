@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, which keeps `--help` quick."""
 
+import io
 import os
 import sys
 
@@ -25,6 +26,8 @@ def streamseg() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads, so that no pool starts
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         streamseg(prog_name="streamseg", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -43,9 +43,10 @@ def run(main: Callable[[asyncio.Event], Coroutine[Any, Any, None]]) -> None:
             if not loop.is_closed():
                 loop.call_soon_threadsafe(stop.set)
 
-        for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
-            if hasattr(signal, name):
-                signal.signal(getattr(signal, name), on_signal)
+        for name in ("SIGINT", "SIGTERM", "SIGBREAK", "SIGHUP"):
+            number = getattr(signal, name, None)
+            if number and (name != "SIGHUP" or signal.getsignal(number) is not signal.SIG_IGN):  # nohup
+                signal.signal(number, on_signal)
         try:
             runner.run(main(stop))
         finally:

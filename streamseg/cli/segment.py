@@ -117,7 +117,9 @@ def _segment_recording(
         runs.append((run, [event for event in found if with_keys or event.type != "keyframe"]))
         warn(run.warnings)
     if clips:
-        click.echo(f"wrote {len(write_recorded_clips(runs, clips))} folders of clips in {clips}", err=True)
+        written, kept = write_recorded_clips(runs, clips)
+        warn([f"{folder} already exists, and was left as it is" for folder in kept])
+        click.echo(f"wrote {len(written)} folders of clips in {clips}", err=True)
     return [event for _, events in runs for event in events]
 
 

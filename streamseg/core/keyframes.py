@@ -34,7 +34,7 @@ class KeyPicker:
         self._rotations = RingBuffer(capacity, (len(layout.joints), 4))
         self._linear = RingBuffer(capacity, (len(self._scales),))
         self._times.count = self._rotations.count = self._linear.count = first_frame
-        # The last key, the best end for its span, the first end not yet tried, and the joint that last failed.
+        # The last key, the best end for its span, the first end not tried, and the joint that last failed.
         self._search = np.full(4, -1)
         self._found = np.zeros(capacity, np.int64)
 

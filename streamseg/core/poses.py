@@ -38,6 +38,11 @@ class PoseReader:
         self._offsets = np.array([joint.offset for joint in joints], np.float32).reshape(-1, 3)
         self._plain = np.array(layout.plain, np.int64)
         self._wraps = np.isin(np.arange(len(layout.channels)), layout.angles).astype(np.int64)
+        markers = [
+            joint.position for joint in joints if joint.parent < 0 and NO_CHANNEL not in joint.position
+        ]
+        self._markers = np.array(markers, np.int64).reshape(-1, 3)
+        self._marker_places = np.full(self._markers.shape, np.nan)
         self._held = np.zeros(len(layout.channels), np.float32)
         self._held_rotations = np.zeros((len(joints), 4), np.float32)
         self._held_rotations[:, _W_AXIS] = 1
@@ -45,12 +50,38 @@ class PoseReader:
     def read(self, values: Floats) -> Poses:
         """`values` is (frames, channels)."""
         clean = np.array(values, np.float32, order="C")
+        if len(self._markers) > 1:
+            _carry_hidden(clean, self._markers, self._marker_places)
         _hold_and_unwrap(clean, self._held, self._wraps)
         rotations = np.empty((len(clean), len(self._channels), 4), np.float32)
         positions = np.empty((len(clean), len(self._channels), 3), np.float32)
         _read_rotations(clean, self._channels, self._axes, self._held_rotations, rotations)
         _read_positions(clean, self._position, self._offsets, positions)
         return Poses(rotations, positions, clean.take(self._plain, axis=1))
+
+
+@compiled
+def _carry_hidden(values: Floats, markers: Ints, places: Floats) -> None:
+    """A hidden marker moves with the nearest visible one. Held in the world, it would be left behind."""
+    visible = np.zeros(len(markers), np.bool_)
+    for row in values:
+        for marker, (x, y, z) in enumerate(markers):
+            visible[marker] = abs(row[x]) + abs(row[y]) + abs(row[z]) < LARGEST_VALUE
+        for marker in range(len(markers)):
+            nearest, least = -1, math.inf
+            for other in range(0 if visible[marker] else len(markers)):
+                distance = 0.0
+                for axis in range(3):
+                    distance += (places[other, axis] - places[marker, axis]) ** 2
+                if visible[other] and (nearest < 0 or distance < least):
+                    nearest, least = other, distance if distance == distance else math.inf
+            for axis in range(0 if nearest < 0 else 3):
+                apart = places[marker, axis] - places[nearest, axis] if least < math.inf else 0.0
+                row[markers[marker, axis]] = row[markers[nearest, axis]] + apart
+        for marker in range(len(markers)):
+            for axis in range(3):
+                if abs(row[markers[marker, axis]]) < LARGEST_VALUE:
+                    places[marker, axis] = row[markers[marker, axis]]
 
 
 @compiled

@@ -13,7 +13,7 @@ from streamseg.core.segmenter import Segmenter
 def warm_up() -> None:
     detector.warm_up()
     root = Joint("root", position=(0, 1, 2), rotation=(3, 4, 5), order="ZYX")
-    segmenter = Segmenter(Layout(tuple("abcdefg"), (root,)))
+    segmenter = Segmenter(Layout(tuple("abcdefghij"), (root, Joint("marker", position=(6, 7, 8)))))
     for frame in range(120):
-        segmenter.push(frame / 30, 20 * np.sin(np.arange(7) + frame / 5))
+        segmenter.push(frame / 30, 20 * np.sin(np.arange(10) + frame / 5))
     segmenter.end()

@@ -15,6 +15,10 @@ SETTLE_SECONDS = 0.5
 SETTLE_FRAMES = 512
 # A frame that is still incomplete after this much silence is closed with the values it has.
 SILENCE = 0.1
+# Telling a clock takes several frames, and more than one batch. A slow sender gets longer to send them.
+_FEWEST_FRAMES, _LONGEST_SETTLE = 5, 2.0
+# A clock falls once when it restarts. A column that falls this often in a row is no clock.
+_MOST_FALLS = 8
 
 
 class Stamp(NamedTuple):
@@ -33,6 +37,8 @@ class Sample(NamedTuple):
     rows: Floats
     arrivals: list[float]
     stamps: list[Stamp]
+    may_have_clock: bool
+    """False once a column that was taken for time has proved not to be."""
 
 
 class Reading(NamedTuple):
@@ -62,6 +68,7 @@ class Assembler:
         self._settling: list[tuple[Floats, float, Stamp]] | None = []
         self._reading: Reading | None = None
         self._slots = self._motion = np.zeros(0, np.intp)
+        self._last_time, self._falls = -math.inf, 0
         self.arrival = 0.0
         self.latest: Frame | None = None
 
@@ -100,18 +107,27 @@ class Assembler:
             self._emit(row, self.arrival, self._stamp)
             return
         self._settling.append((row, self.arrival, self._stamp))
-        waited = self.arrival - self._settling[0][1]
-        if len(self._settling) >= SETTLE_FRAMES or waited > SETTLE_SECONDS:
-            self._settle()
+        self._settle_if_due(self.arrival)
 
     def tick(self, now: float) -> None:
         if now - self.arrival > SILENCE:
             self.close()
-        # One frame says nothing of a slow sender's clock, so it gets longer to send another.
-        if self._settling and now - self._settling[0][1] > SETTLE_SECONDS * (
-            4 if len(self._settling) < 2 else 1
-        ):
+        self._settle_if_due(now)
+
+    def _settle_if_due(self, now: float) -> None:
+        if not (frames := self._settling):
+            return
+        is_enough = len(frames) >= _FEWEST_FRAMES and frames[-1][1] - frames[0][1] > SILENCE
+        wait = SETTLE_SECONDS if is_enough or self.latest else _LONGEST_SETTLE
+        if len(frames) >= SETTLE_FRAMES or now - frames[0][1] > wait:
             self._settle()
+
+    def _watch_clock(self, time: float) -> None:
+        if self._falls < _MOST_FALLS:
+            self._falls = self._falls + 1 if time < self._last_time else 0
+            self._last_time = time
+            if self._falls == _MOST_FALLS:
+                self._settling = []
 
     def _regroup(self, key: Hashable, names: Sequence[str]) -> tuple[int, Sequence[str]]:
         if (key, len(names)) not in self._starts:
@@ -140,8 +156,9 @@ class Assembler:
         self._slots = np.array([start + i for start, names in groups for i in range(len(names))], np.intp)
         names = [name for _, group_names in groups for name in group_names]
         arrivals, stamps = [each[1] for each in waiting], [each[2] for each in waiting]
+        trusted = self._falls < _MOST_FALLS
         with np.errstate(all="ignore"):
-            self._reading = self._describe(Sample(names, rows[:, self._slots], arrivals, stamps))
+            self._reading = self._describe(Sample(names, rows[:, self._slots], arrivals, stamps, trusted))
         if self._reading:
             self._motion = self._slots[self._reading.columns]
             # The first row may be the tail of a frame that began before we listened.
@@ -159,6 +176,7 @@ class Assembler:
         time, number = stamp.time if reading.stamped else None, stamp.number
         if reading.clock:
             time = float(row[self._slots[reading.clock[0]]]) * reading.clock[1]
+            self._watch_clock(time)
         if reading.counter is not None and abs(count := row[self._slots[reading.counter]]) < 2**53:
             number = int(count)
         self.latest = Frame(self._stream, reading.layout, values, arrival, time, number, stamp.timecode)

@@ -53,6 +53,8 @@ class Output(Protocol):
     def ignore(self, name: str) -> None:
         """An address or field was understood, and is not motion."""
 
+    def warn(self, text: str) -> None: ...
+
 
 class Dialect:
     """Turns one sender's messages into frames. A message that it cannot use raises InputError."""

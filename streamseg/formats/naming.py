@@ -63,6 +63,7 @@ def _stated(free: dict[int, str], patterns: Sequence[str], axes: str) -> Groups:
     groups: Groups = {}
     for pattern in patterns:
         found = [channel for channel, name in free.items() if fnmatchcase(name, pattern)]
+        found = _in_order(found, free, axes)
         if len(found) % len(axes):
             raise InputError(f"{pattern!r} matches {len(found)} channels, not a multiple of {len(axes)}")
         for start in range(0, len(found), len(axes)):
@@ -72,6 +73,16 @@ def _stated(free: dict[int, str], patterns: Sequence[str], axes: str) -> Groups:
         for channel in found:
             del free[channel]
     return groups
+
+
+def _in_order(channels: list[int], names: dict[int, str], axes: str) -> list[int]:
+    """By the number or axis that ends each name, if all have one: arrival order depends on when we joined."""
+    ends = [
+        re.fullmatch(rf"(.*?)(?:(\d{{1,9}})|([{axes}]))", names[channel], re.IGNORECASE)
+        for channel in channels
+    ]
+    keys = [(end[1], int(end[2]) if end[2] else axes.index(end[3].lower())) for end in ends if end]
+    return [channel for _, channel in sorted(zip(keys, channels, strict=True))] if all(ends) else channels
 
 
 def _guessed(free: dict[int, str], part: re.Pattern[str], axes: str, taken: Groups) -> Groups:

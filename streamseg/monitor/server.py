@@ -55,10 +55,9 @@ class Monitor:
         await self._runner.setup()
         try:
             await web.TCPSite(self._runner, self._host, self._port).start()
-        except OSError as error:
-            raise InputError(
-                f"cannot listen on {join_address(self._host, self._port)}: {error.strerror}"
-            ) from None
+        except (OSError, UnicodeError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"cannot listen on {join_address(self._host, self._port)}: {cause}") from None
         self._runtime.stage.listeners.append(self._on_event)
         self._runtime.notice_listeners.append(self._on_notice)
         token = self._access.new_token

@@ -8,16 +8,22 @@ from streamseg.core.errors import InputError
 from streamseg.core.events import Action, Event, Segment, TakeMark
 from streamseg.formats.names import escape_name, unused_name
 from streamseg.formats.runs import Run, Stretch
-from streamseg.offline.clips import write_clips
+from streamseg.offline.clips import INDEX_NAME, write_clips
 
 # A performer whose first frame came later than this after the take began was late for it.
 _PRESENT_WITHIN = 0.5
 
 
-def write_recorded_clips(runs: Sequence[tuple[Run, Sequence[Event]]], folder: Path) -> list[Path]:
-    """Returns the folders written. Where any take was marked, what lies between takes is left out."""
+def write_recorded_clips(
+    runs: Sequence[tuple[Run, Sequence[Event]]], folder: Path
+) -> tuple[list[Path], list[Path]]:
+    """Returns the folders written, and those left as an earlier export made them.
+
+    Where any take was marked, what lies between takes is left out.
+    """
     has_takes = any(isinstance(event, TakeMark) for _, events in runs for event in events)
     written: list[Path] = []
+    kept: list[Path] = []
     used: set[str] = set()
     for run, events in runs:
         for stretch in run.stretches(takes_only=has_takes):
@@ -25,9 +31,12 @@ def write_recorded_clips(runs: Sequence[tuple[Run, Sequence[Event]]], folder: Pa
             wanted = str(parent / escape_name(stretch.take.name))
             path = Path(unused_name(wanted, lambda name: name.casefold() in used))
             used.add(str(path).casefold())
-            _write(stretch, _segments_in(stretch, events), path)
-            written.append(path)
-    return written
+            if (path / INDEX_NAME).exists():
+                kept.append(path)
+            else:
+                _write(stretch, _segments_in(stretch, events), path)
+                written.append(path)
+    return written, kept
 
 
 def _write(stretch: Stretch, segments: list[Segment], folder: Path) -> None:

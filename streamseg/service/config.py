@@ -1,4 +1,4 @@
-"""The stage file. See docs/stage-file.md."""
+"""The stage file. See docs/commands.md."""
 
 import tomllib
 from pathlib import Path

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from streamseg.formats.names import printable
 from streamseg.service.config import STAGE_FORMAT, Input
 from streamseg.service.runtime import Runtime
-from streamseg.service.senders import Sender
+from streamseg.service.sender import Sender
 from streamseg.service.urls import Url
 
 _MOST_LISTED = 60

@@ -17,7 +17,8 @@ from streamseg.formats.frames import Hints
 from streamseg.formats.names import unescape_part
 from streamseg.formats.native import NativeMessage
 from streamseg.formats.payloads import parse_json, parse_rows
-from streamseg.service.senders import Sender, Senders
+from streamseg.service.sender import Sender
+from streamseg.service.senders import ANY, Senders
 from streamseg.service.stage import Stage
 
 _NATIVE: msgspec.json.Decoder[NativeMessage] = msgspec.json.Decoder(NativeMessage)
@@ -70,12 +71,12 @@ class MqttReceiver:
             use(sender.dialect)
 
         if sender := self.senders.known.get((group, session)):
-            sender.hear(arrival)
+            sender.hear(arrival, ANY)
             read(sender)
         else:
             dialect = partial(Native, stream=group) if isinstance(group, str) else group
             self.senders.hold(
-                group, session, arrival, read, partial(Sender, self._stage, self._hints, "mqtt", dialect)
+                group, session, ANY, arrival, read, partial(Sender, self._stage, self._hints, "mqtt", dialect)
             )
 
 

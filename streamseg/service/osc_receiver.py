@@ -17,13 +17,14 @@ from streamseg.formats.names import unescape_part
 from streamseg.formats.osc import Message, OscDecoder, Shape
 from streamseg.formats.osc_writer import encode_message
 from streamseg.formats.take_control import is_take_control
-from streamseg.service.senders import Sender, Senders
+from streamseg.service.sender import Sender
+from streamseg.service.senders import ANY, Senders
 from streamseg.service.stage import Stage
 
 Address = tuple[Any, ...]
 DialectClass = type[Vmc | Qtm | natnet.NatNet | Addresses]
 
-# A packet is read by the first dialect that knows any of its addresses.
+# A packet is read by the first dialect that knows any of its messages, written as address, space, type tags.
 DIALECTS: tuple[tuple[re.Pattern[str], DialectClass], ...] = (
     (re.compile(r"/VMC/.*"), Vmc),
     (re.compile(r"/qtm/.*"), Qtm),
@@ -36,6 +37,7 @@ class _Routes(NamedTuple):
     native: list[tuple[str, Message]]
     controls: list[Message]
     dialect: DialectClass | None
+    marks: frozenset[str]
 
 
 def _route(shape: Shape) -> _Routes:
@@ -47,10 +49,14 @@ def _route(shape: Shape) -> _Routes:
         elif is_take_control(address):
             controls.append(message)
         elif not address.startswith("/streamseg/") or address.endswith("/frame"):  # else our own events
-            others.append(address)
-    return _Routes(
-        native, controls, next((kind for known, kind in DIALECTS if any(map(known.fullmatch, others))), None)
+            others.append(message)
+    texts = [f"{message.address} {message.tags}" for message in others]
+    dialect = next((kind for known, kind in DIALECTS if any(map(known.fullmatch, texts))), None)
+    # Every VMC program sends its time and status, so only bones show that one is a body.
+    marks = frozenset(
+        message.address for message in others if dialect is not Vmc or "/Bone/" in message.address
     )
+    return _Routes(native, controls, dialect, marks)
 
 
 class OscReceiver:
@@ -66,26 +72,28 @@ class OscReceiver:
 
     def _read(self, data: bytes, source: Address, arrival: float) -> None:
         shape = self._decoder.shape_of(data)
-        native, controls, dialect = shape.plan(_route)
+        native, controls, dialect, marks = shape.plan(_route)
         for message in controls:
             self._control(message, shape.numbers(data)[message.numbers], source)
         for stream, message in native:
             session = int.from_bytes(data[message.offset : message.offset + 4])
             if sender := self.senders.known.get((stream, session)):
-                sender.hear(arrival)
+                sender.hear(arrival, ANY)
                 self._read_native(session, message, data, arrival, sender)
             else:
                 read = partial(self._read_native, session, message, data, arrival)
                 make = partial(Sender, self._stage, self._hints, source[0], partial(Native, stream=stream))
-                self.senders.hold(stream, session, arrival, read, make)
+                self.senders.hold(stream, session, ANY, arrival, read, make)
         if dialect:
-            if sender := self.senders.known.get(((source[0], dialect), source[1])):
-                sender.hear(arrival)
+            # Where addresses name the performer, it does not matter who sent them.
+            host, port = (None, None) if self._hints.performer and dialect is Addresses else source[:2]
+            if sender := self.senders.known.get(((host, dialect), port)):
+                sender.hear(arrival, marks)
                 self._read_dialect(shape, data, arrival, sender)
             else:
                 read = partial(self._read_dialect, shape, data, arrival)
                 make = partial(Sender, self._stage, self._hints, source[0], dialect)
-                self.senders.hold((source[0], dialect), source[1], arrival, read, make)
+                self.senders.hold((host, dialect), port, marks, arrival, read, make)
 
     def _read_native(
         self, session: int, message: Message, data: bytes, arrival: float, sender: Sender

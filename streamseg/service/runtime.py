@@ -100,11 +100,20 @@ class Runtime:
             if now >= next_beat:
                 next_beat = max(next_beat + 1, now)
                 self.stage.problems.guard("the clock", self._beat)
-            if self.intake.received != received:
+            if any(stream.signal == "live" for stream in self.stage.streams.values()):
                 complain_at, received = now + _QUIET_AFTER, self.intake.received
             elif now > complain_at:
-                complain_at = now + _QUIET_AGAIN
-                log.warning("nothing is arriving on %s. %s", ", ".join(self.addresses), self.what_to_check())
+                self._complain(has_traffic=self.intake.received > received)
+                complain_at, received = now + _QUIET_AGAIN, self.intake.received
+
+    def _complain(self, *, has_traffic: bool) -> None:
+        inputs = ", ".join(self.addresses)
+        if has_traffic:
+            log.warning(
+                "messages arrive on %s, but none is read as motion; streamseg inspect shows why", inputs
+            )
+        else:
+            log.warning("nothing is arriving on %s. %s", inputs, self.what_to_check())
 
     def _tick(self, now: float) -> None:
         for source in self.sources:

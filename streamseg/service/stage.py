@@ -20,6 +20,7 @@ from streamseg.service.timeline import clock_of
 
 # A stream that has been lost for this long ends, and gives its memory back.
 ENDED_AFTER = 600.0
+_HANDOVER = 0.25
 
 
 class Stage:
@@ -38,6 +39,7 @@ class Stage:
         self.takes = Takes()
         self.recorder: Recorder | None = None
         self.has_new_labels = False
+        self._rivals: list[tuple[Stream, Stream, float]] = []
 
     def claim(self, wanted: str, frame: Frame, owner: object, hints: Hints, dialect: str) -> Stream:
         """A stream for this sender's frames: the lost one of that name, or else a new one."""
@@ -69,6 +71,10 @@ class Stage:
         if self.takes.current:
             stream.mark_take(self.takes.current)
         self.streams[name] = stream
+        if name != wanted:
+            log.info("%r is in use, so a new sender's stream is %r", wanted, name)
+            if frame.stream or hints.stream:
+                self._rivals.append((stream, self.streams[wanted], frame.arrival))
         return stream
 
     def tick(self, now: float) -> None:
@@ -84,6 +90,18 @@ class Stage:
                     stream.recorder.tick(now)
             except Exception as error:
                 self.fail(stream, error)
+        self._settle_rivals()
+
+    def _settle_rivals(self) -> None:
+        """If a name's holder has been silent since a rival came, they are one sender with a new address."""
+        rivals, self._rivals = self._rivals, []
+        for rival, holder, since in rivals:
+            if holder.timeline.last_arrival > since + _HANDOVER:
+                continue
+            if holder.signal == "live":
+                self._rivals.append((rival, holder, since))
+            else:
+                self.end(rival)  # its next frame claims the name
 
     def end(self, stream: Stream) -> None:
         if self.streams.get(stream.name) is stream:

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -75,6 +76,10 @@ def parse_output(text: str) -> Url:
     if "://" in text:
         return parse_url(text, OUTPUT_OPTIONS)
     path, found, types = text.partition("?types=")
+    if re.fullmatch(r"[\w.-]*:/?/?[\w.-]*:?\d+", path) and not re.match(r"[A-Za-z]:", path):
+        raise InputError(
+            f"{path!r} looks like an address: write udp://HOST:PORT for JSON, or osc://HOST:PORT"
+        )
     return Url("file", path=path, options={"types": types} if found else {})
 
 

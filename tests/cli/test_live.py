@@ -173,6 +173,12 @@ def test_serve_says_what_to_check_when_nothing_arrives(serve):
     assert "0.0.0.0" in serve().logged("nothing is arriving")
 
 
+def test_serve_says_so_when_messages_are_not_motion(serve, udp):
+    service = serve()
+    udp.send(traffic.message("/battery", 0.5), service.port)
+    assert "inspect" in service.logged("none is read as motion")
+
+
 def test_the_demo_finds_the_changes():
     output = cli("demo", "--once", "--speed", 10).stdout
     found, changes, false = map(int, re.search(r"Found (\d+) of (\d+) changes, with (\d+)", output).groups())

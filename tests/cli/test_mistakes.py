@@ -1,5 +1,6 @@
 """A user's mistake exits 2 with one line that names the cause."""
 
+import os
 import subprocess
 import sys
 
@@ -51,6 +52,7 @@ def test_one_line_and_no_traceback(arguments, cause, tmp_path):
         ("mqtt://me:hunter2@127.0.0.1", "-", "STREAMSEG_MQTT_PASSWORD"),
         ("mqtt://me:hunter2/x@127.0.0.1", "-", "HOST:PORT"),
         ("mqtt://127.0.0.1/a#/b", "-", "whole level"),
+        (OSC, "127.0.0.1:9001", "looks like an address"),
         (OSC, "udp://127.0.0.1:9?types=bondary", "did you mean 'boundary'"),
     ],
 )
@@ -85,6 +87,14 @@ def test_flags_override_a_stage_file_as_notepad_saves_it(tmp_path):
     config = build_config(tmp_path / "stage.toml", latency=1.0, tolerance=None, inputs=())
     assert (config.settings.latency, config.settings.tolerance) == (1, 3)
     assert (config.inputs[0].url, config.record) == (OSC, str(tmp_path / "takes"))
+
+
+def test_a_name_that_the_output_cannot_spell_is_escaped(tmp_path):
+    (tmp_path / "歩.csv").write_text("time,x\n0,1\n0.1,2\n")
+    assert (
+        "\\u6b69"
+        in cli("segment", tmp_path / "歩.csv", env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
+    )
 
 
 def test_help_loads_no_heavy_library():

@@ -103,8 +103,8 @@ def test_three_performers_over_three_takes_are_nine_folders(serve, udp, take_fil
         assert (
             first["start"] == 0 and first["utc"].startswith("20") and (index.parent / first["file"]).exists()
         )
-    again = cli("segment", day, "--clips", tmp_path / "clips", check=False)
-    assert again.returncode == 2 and "already exists" in again.stderr
+    again = cli("segment", day, "--clips", tmp_path / "clips")
+    assert again.stderr.count("already exists") == 9 and "wrote 0" in again.stderr
 
 
 def test_a_replayed_recording_gives_what_was_seen_live(serve, tmp_path):

@@ -135,9 +135,32 @@ def test_a_sender_that_restarts_from_a_new_port_resumes_its_own_stream(pause, be
 
 def test_a_new_port_for_every_message_is_one_sender():
     events = (
-        Rig().send_osc((time, data, 2000 + port) for port, (time, data) in enumerate(floats(0, 3))).finish()
+        Rig()
+        .send_osc((time, data, 2000 + port % 11) for port, (time, data) in enumerate(floats(0, 3)))
+        .finish()
     )
     assert (states(events), events[-1].frame) == (["started", "ended"], 149)
+
+
+def test_a_stranger_does_not_take_a_silent_senders_stream():
+    stranger = [(time, message("/other", 1.0), 2) for time, *_ in floats(4, 10)]
+    rig = Rig().send_osc(heapq.merge(floats(0, 2, 1), stranger, floats(6, 10, 3)))
+    layouts = {name: stream.layout.channels for name, stream in rig.stage.streams.items()}
+    assert layouts == {"127.0.0.1": ("/a.0", "/a.1"), "127.0.0.1-2": ("/other",)}
+    assert {stream.signal for stream in rig.stage.streams.values()} == {"live"}
+
+
+def test_a_sender_that_was_only_quiet_gets_its_stream_back():
+    rig = Rig().send_osc(heapq.merge(floats(0, 2, 1), floats(4, 12, 2), floats(6, 8, 1)))
+    assert {name: stream.signal for name, stream in rig.stage.streams.items()} == {
+        "127.0.0.1": "lost",
+        "127.0.0.1-2": "live",
+    }
+
+
+def test_a_named_sender_that_changes_host_keeps_its_name():
+    rig = Rig("stream=lead").send_osc(floats(0, 3, 1) + floats(3.1, 8, 1, "127.0.0.2"))
+    assert (rig.stream.name, rig.stream.signal) == ("lead", "live")
 
 
 def test_a_service_started_in_mid_stream_catches_up_and_loses_nothing():

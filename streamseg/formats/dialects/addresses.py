@@ -14,7 +14,7 @@ from streamseg.formats.dialects.rotations import from_euler
 from streamseg.formats.fields import kind_of
 from streamseg.formats.frames import Hints, Output
 from streamseg.formats.names import unescape_part
-from streamseg.formats.osc import Message, Shape, tag_seconds
+from streamseg.formats.osc import Shape, tag_seconds
 from streamseg.formats.take_control import is_take_control
 
 Convert = Callable[[Sequence[float]], Sequence[float]]
@@ -56,11 +56,12 @@ class Addresses(Performers):
 
     def __init__(self, output: Output, hints: Hints) -> None:
         super().__init__(output, hints)
-        self._only_changes = True
+        self._is_touchdesigner = True  # until a message is not one number in a timed bundle
+        self._repeating = self._latest_time = 0.0
         self._repeated_until: dict[str | None, float] = {}
 
     def read(self, shape: Shape, data: bytes, arrival: float) -> None:
-        numbers = shape.numbers(data)
+        numbers, repeats, time = shape.numbers(data), False, None
         for message in shape.messages:
             values = numbers[message.numbers]
             self.hints.limits.check("channels", len(values))
@@ -70,18 +71,22 @@ class Addresses(Performers):
                 continue
             time = None if message.time_tag is None else tag_seconds(numbers[message.time_tag])
             assembler = self.assembler(group.stream)
-            if self._only_changes:
-                self._only_changes = time is not None and _is_one_change(
-                    assembler, group.key, message, values
-                )
+            if self._is_touchdesigner:
+                self._is_touchdesigner = time is not None and len(message.tags) == 1
+                is_new = time is not None and time > self._latest_time  # the network repeats packets too
+                repeats |= is_new and group.key in assembler and assembler.held(group.key) == values[0]
             stamp = NO_STAMP if time is None else Stamp(time)
             assembler.put(
                 group.key, group.names, group.convert(values) if group.convert else values, arrival, stamp
             )
+        if time is not None:
+            self._repeating += 0.05 * (repeats - self._repeating)
+            self._latest_time = time
 
     def tick(self, now: float) -> None:
         super().tick(now)
-        if self._only_changes and now < math.inf:
+        # A sender that usually repeats unchanged values sends them all, so its silence is a fault.
+        if self._is_touchdesigner and self._repeating < 0.5 and now < math.inf:
             self._repeated_until = {
                 stream: self._repeat_still_frame(stream, assembler, now)
                 for stream, assembler in self.assemblers.items()
@@ -104,11 +109,6 @@ class Addresses(Performers):
         return until
 
 
-def _is_one_change(assembler: Assembler, key: str, message: Message, values: Sequence[float]) -> bool:
-    """TouchDesigner's signature. One value sent twice shows that silence means a fault instead."""
-    return len(message.tags) == 1 and not (key in assembler and assembler.held(key) == values[0])
-
-
 @lru_cache(maxsize=8192)
 def _group_of(address: str, strings: tuple[str, ...], count: int, hints: Hints) -> _Group:
     if named := _NAMED_STREAM.fullmatch(address):
@@ -121,7 +121,7 @@ def _group_of(address: str, strings: tuple[str, ...], count: int, hints: Hints) 
         if count in counts and re.fullmatch(pattern, key):
             names, convert = tuple(f"{key}.{part}" for part in parts.split()), known_convert
             break
-    if is_take_control(address) or address.startswith("/streamseg/"):
+    if is_take_control(address) or address == "/vicon/frame" or address.startswith("/streamseg/"):
         names = ()
     return _Group(
         stream, key, names if any(kind_of(name, hints) != "other" for name in names) else (), convert

@@ -10,8 +10,9 @@ from streamseg.formats.osc import Message, Shape
 
 _KINDS = "position|quat|tracked|transformation"
 ADDRESSES = re.compile(
-    rf"/frame/(start|end|timestamp|timecode)|/rigidbody(/\d+/({_KINDS}))?"
-    rf"|/skeleton/(bone|[^/]+/bone/\d+/({_KINDS}))|/(other)?marker(/\d+/position)?"
+    r"/frame/(start|end|timestamp|timecode) .*"
+    rf"|/(rigidbody|(other)?marker|skeleton/[^/]+/bone)/\d+/({_KINDS}) .*"
+    r"|/(rigidbody|(other)?marker) is.{1,4}|/skeleton/bone sis.*"
 )
 _PARTS = {("position", 3): POSITION, ("quat", 4): ROTATION, ("transformation", 7): POSITION + ROTATION}
 

@@ -36,18 +36,22 @@ class Performers(Dialect):
     def describe(self, sample: Sample) -> Reading | None:
         """Goes by the values' names, and by how they behaved."""
         kinds = [fields.kind_of(name, self.hints) for name in sample.names]
-        if sample.names[0].endswith(".0") and len(kinds) > 1 and not self.hints.time and not self.hints.keep:
+        if sample.names[0].endswith(".0") and len(kinds) > 1 and not (self.hints.time or self.hints.keep):
             kinds[0] = _kind_of_first_column(sample)
         clock, counter = None, None
         for column, (name, kind) in enumerate(zip(sample.names, kinds, strict=True)):
             readings = sample.rows[:, column]
-            if kind == "clock" and not clock and fields.advances(readings):
+            if kind == "clock" and not clock and sample.may_have_clock and fields.advances(readings):
                 unit = fields.seconds_a_unit(name, readings, sample.arrivals, self.hints)
                 clock = (column, unit) if unit else None
             elif kind == "counter" and counter is None and fields.counts_frames(readings):
                 counter = column
             elif kind != "motion":
                 self.output.ignore(name)
+        if self.hints.time and not clock:
+            self.output.warn(
+                f"no rising time is in {self.hints.time!r}; streamseg inspect lists the channels"
+            )
         columns = [column for column, kind in enumerate(kinds) if kind == "motion"]
         if not columns:
             return None
@@ -59,7 +63,7 @@ class Performers(Dialect):
 
 
 def _kind_of_first_column(sample: Sample) -> fields.Kind:
-    if fields.looks_like_a_clock(sample.rows[:, 0], sample.arrivals):
+    if sample.may_have_clock and fields.looks_like_a_clock(sample.rows[:, 0], sample.arrivals):
         return "clock"
     return "counter" if fields.counts_frames(sample.rows[:, 0]) else "motion"
 
