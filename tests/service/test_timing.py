@@ -136,7 +136,7 @@ def test_a_sender_that_restarts_from_a_new_port_resumes_its_own_stream(pause, be
 def test_a_new_port_for_every_message_is_one_sender():
     events = (
         Rig()
-        .send_osc((time, data, 2000 + port % 11) for port, (time, data) in enumerate(floats(0, 3)))
+        .send_osc((time, data, 2000 + port % 40) for port, (time, data) in enumerate(floats(0, 3)))
         .finish()
     )
     assert (states(events), events[-1].frame) == (["started", "ended"], 149)
