@@ -13,15 +13,19 @@ from streamseg.core.sketch import Sketch, allowance, distance
 MOST_ACTIONS = 32
 """Unlabelled ones. Past this, the one unseen for longest is forgotten; its number is never reused."""
 _MOST_SEEN, _MOST_TAUGHT = 3, 8  # sketches of one action
-_WORTH_KEEPING = 3.0  # seconds; a shorter performance adds nothing to an action already known
+_WORTH_KEEPING = 2.0  # seconds; a shorter performance adds nothing to an action already known
+# A labelled action is looked for on other days and in other people, and is known to be distinct.
+_LABELLED_ALLOWANCE = 2.2
 
+Size = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
 class SketchState(Struct, frozen=True):
     features: Count
     """An index into `MemoryState.feature_sets`."""
-    seconds: float
+    seconds: Size
+    wobble: Size
     moments: bytes
     """Little-endian float32."""
 
@@ -83,8 +87,10 @@ class ActionMemory:
 
         def pack(sketches: list[Sketch]) -> tuple[SketchState, ...]:
             return tuple(
-                SketchState(sets.setdefault(features, len(sets)), seconds, moments.astype("<f4").tobytes())
-                for features, seconds, moments in sketches
+                SketchState(
+                    sets.setdefault(features, len(sets)), seconds, wobble, moments.astype("<f4").tobytes()
+                )
+                for features, seconds, wobble, moments in sketches
             )
 
         actions = [ActionState(n, a.label, pack(a.seen), pack(a.taught)) for n, a in self._actions.items()]
@@ -96,7 +102,9 @@ class ActionMemory:
         for number, action in self._actions.items():
             for known in action.taught + action.seen:
                 gap = distance(live, known, gains)
-                match = Match(gap, gap / allowance(live, known))
+                match = Match(
+                    gap, gap / allowance(live, known) / (_LABELLED_ALLOWANCE if action.label else 1)
+                )
                 if number not in found or match.strain < found[number].strain:
                     found[number] = match
         return found
@@ -155,5 +163,5 @@ def _unpack(sketches: tuple[SketchState, ...], state: MemoryState) -> list[Sketc
         if not features or len(saved.moments) != 3 * 4 * len(features):
             raise InputError("an action's sketch does not fit its features")
         moments = np.frombuffer(saved.moments, "<f4").astype(np.float32).reshape(3, -1)
-        unpacked.append(Sketch(features, saved.seconds, moments))
+        unpacked.append(Sketch(features, saved.seconds, saved.wobble, moments))
     return unpacked

@@ -59,7 +59,7 @@ class Detector:
     def close(self) -> int:
         """End the open segment with no cut, and give its action. Later frames need not follow on."""
         start = self._now if self._start is None else self._start
-        action = self._recogniser.close(self._window, start, self._now)
+        action = self._recogniser.close(self._window, start, self._now, by_cut=False)
         self._window.restart()
         self._start, self._verdict, self._unanalysed = None, None, 0
         return action
@@ -84,7 +84,9 @@ class Detector:
             return None
         self._start = verdict.time
         return Cut(
-            verdict.time, verdict.confidence, self._recogniser.close(self._window, start, verdict.time)
+            verdict.time,
+            verdict.confidence,
+            self._recogniser.close(self._window, start, verdict.time, by_cut=True),
         )
 
 

@@ -2,7 +2,7 @@
 
 The window is split at the candidate into the samples before and after it. A few measures of that split,
 nearly all of them logarithms, are weighted and summed into the log-odds that the action changed there.
-The weights of the lengths among them sum to about zero, so above a floor the test has no scale.
+The weights of the distances and speeds among them nearly cancel, so above a floor scale matters little.
 """
 
 import math
@@ -11,30 +11,31 @@ import numpy as np
 
 from streamseg.core.arrays import Floats, Ints, compiled
 
-# `python -m tests.benchmarks.fit_evidence` prints these.
+# Each measure's weight at first, and what is added to it as the time since the candidate grows e-fold.
+# A sudden change shows in its onset; a subtle one shows later, in speeds. `fit_evidence.py` prints these.
 WEIGHTS = {
-    "before_apart": 2.41,  # samples before are nearer to each other than to those after
-    "after_apart": 1.56,  # and the other way round
-    "irregularity": -2.29,  # distance from a sample before to its nearest repeat: how novel is normal
-    "onset": 2.24,  # novelty, the distance to the nearest sample before, just after the candidate
-    "least_novelty": 0.56,  # the performer never went back
-    "latest_novelty": -0.41,  # still moving away: a later candidate may be better
-    "speed_change": 1.67,  # of each channel, as a ratio
-    "speed_shift": 1.18,  # the same, less what all channels share: other limbs are at work
-    "size_before": 1.81,
-    "speed_before": 1.25,
-    "speed_at_cut": -1.24,  # people slow down between actions
-    "pose_at_cut": -1.23,  # and pass near their usual pose
-    "length_before": 0.44,  # a young segment has not shown all its poses yet
-    "lateness": -1.50,  # a candidate that has already failed needs more
+    "before_apart": (2.51, 0.81),  # samples before are nearer to each other than to those after
+    "after_apart": (1.76, -0.58),  # and the other way round
+    "irregularity": (-1.85, -1.0),  # distance from a sample before to its nearest repeat
+    "onset": (2.61, -0.49),  # distance from the first samples after to the nearest before
+    "speed_change": (1.1, 1.39),  # of each channel, as a ratio
+    "speed_shift": (1.27, 0.01),  # the same, less what all channels share: other limbs are at work
+    "size_before": (1.65, 0.21),
+    "speed_before": (0.64, 1.72),
+    "speed_at_cut": (-1.18, -0.1),  # people slow down between actions
+    "pose_at_cut": (-1.08, -0.37),  # and pass near their usual pose
+    "length_before": (0.28, 0.64),  # a young segment has not shown all its poses yet
+    "lateness": (-0.91, -1.21),  # a candidate that has already failed needs more
 }
-BIAS = -3.48
+BIAS = -4.27
 
 FLOOR = 0.08
 """Scaled distances below this are nothing, which keeps a still performer's drift from counting."""
 _FAR = 1e30
 _ONSET_SAMPLES = 5
 _MEASURES = len(WEIGHTS)
+_BEFORE_APART, _AFTER_APART, _IRREGULARITY, _ONSET, _SPEED_CHANGE, _SPEED_SHIFT = range(6)
+_SIZE, _SPEED, _SPEED_AT_CUT, _POSE, _LENGTH, _LATENESS = range(6, _MEASURES)
 
 
 @compiled
@@ -80,34 +81,30 @@ def measure(squared: Floats, points: Floats, features: Floats, splits: Ints, wai
     for index in range(len(splits)):
         split, row = splits[index], out[index]
         after = count - split
-        row[4] = np.inf
         for sample in range(count):
-            back, forth = (
-                min(to_before[index, sample], cap) + floor,
-                min(to_after[index, sample], cap) + floor,
-            )
+            back = min(to_before[index, sample], cap) + floor
+            forth = min(to_after[index, sample], cap) + floor
             lean, novelty = (forth - back) / (forth + back), math.log(back) / 2
             if sample < split:
-                row[0] += lean / split
-                row[2] += novelty / split
-                row[9] += speeds[sample] / split
+                row[_BEFORE_APART] += lean / split
+                row[_IRREGULARITY] += novelty / split
+                row[_SPEED] += speeds[sample] / split
             else:
-                row[1] -= lean / after
-                row[3] += (sample < split + _ONSET_SAMPLES) * novelty / min(after, _ONSET_SAMPLES)
-                row[4] = min(row[4], novelty)
-                row[5] += (sample >= count - 4) * novelty / min(after, 4)
+                row[_AFTER_APART] -= lean / after
+                row[_ONSET] += (sample < split + _ONSET_SAMPLES) * novelty / min(after, _ONSET_SAMPLES)
         mean, mean_square = 0.0, 0.0
         for channel in range(width):
             early, late = energies[index, channel], energies[-1, channel] - energies[index, channel]
             ratio = math.log((early / split + floor / width) / (late / after + floor / width))
             mean += ratio / width
             mean_square += ratio * ratio / width
-            row[11] += features[split, channel] ** 2
-        row[6], row[7] = math.log(mean_square + 0.05) / 2, math.log(mean_square - mean * mean + 0.05) / 2
-        row[8] = math.log(sizes[index] + floor) / 2
-        row[10] = (speeds[split - 2] + speeds[split - 1] + speeds[split] + speeds[split + 1]) / 4
-        row[11] = math.log(row[11] + floor) / 2
-        row[12], row[13] = math.log(split / young), math.log(after / wait)
+            row[_POSE] += features[split, channel] ** 2
+        row[_SPEED_CHANGE] = math.log(mean_square + 0.05) / 2
+        row[_SPEED_SHIFT] = math.log(mean_square - mean * mean + 0.05) / 2
+        row[_SIZE] = math.log(sizes[index] + floor) / 2
+        row[_SPEED_AT_CUT] = (speeds[split - 2] + speeds[split - 1] + speeds[split] + speeds[split + 1]) / 4
+        row[_POSE] = math.log(row[_POSE] + floor) / 2
+        row[_LENGTH], row[_LATENESS] = math.log(split / young), math.log(after / wait)
     return out
 
 
@@ -135,7 +132,7 @@ def _nearest(squared: Floats, splits: Ints) -> tuple[Floats, Floats]:
 
 @compiled
 def _energies(features: Floats, count: int, splits: Ints) -> tuple[Floats, Floats]:
-    """Each channel's summed squared velocity up to each split and then to the end; each sample's log speed."""
+    """Each channel's squared velocity, summed to each split and to the end; each sample's log speed."""
     width = features.shape[1] // 2
     sums, speeds, index = np.zeros((len(splits) + 1, width)), np.empty(count), 0
     for sample in range(count):

@@ -33,7 +33,7 @@ class PaperMethod:
         if len(ends) < 3:
             return None
         self._start = start
-        gains, poses = window.scales.gains(), np.ascontiguousarray(values[:, 0])
+        gains, poses = window.gains(), np.ascontiguousarray(values[:, 0])
         widest = float((np.ptp(poses, axis=0) * gains).max())
         bits = entropies(poses, gains * (paper.bins * (1 - 1e-6) / widest if widest > 0 else 0))
         chosen = most_informative(bits, paper.channels)

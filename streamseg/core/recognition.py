@@ -9,9 +9,10 @@ from streamseg.core.window import Window
 _REVIEW_AGES = (1.3, 2.0, 2.6, 4.5, 6.0)  # seconds into a segment
 _REVIEW_PERIOD = 2.0  # after those
 _YOUNG = 3.0  # until this age every sample is needed; later, the newest may belong to the next action
-_WAY_OUT = 0.4  # seconds before a cut that already lead into the next action
+_WAY_OUT = 0.7  # seconds before a cut that already lead into the next action
 _FEWEST_SAMPLES = SAMPLE_RATE // 5
-_LOYALTY = 1.25  # how much better another answer must be before one already given is revised
+_LOYALTY = 1.4  # how much better another answer must be before one already given is revised
+_AFTER_A_CUT = 0.45  # the share of its usual allowance left to the action that was just said to have ended
 
 
 class Recogniser:
@@ -19,10 +20,11 @@ class Recogniser:
         self._memory = memory
         self.action: int | None = None
         self._founded: int | None = None  # the number made for this segment, if it seemed new
+        self._previous: int | None = None
         self._reviewed_at = 0.0
 
     def follow(self, window: Window, start: float, now: float, unsettled: float) -> None:
-        """Review the segment that began at `start`, if it is time. Its last `unsettled` seconds may be cut off."""
+        """Review the segment if it is time. Its last `unsettled` seconds may yet be cut off."""
         age = now - start
         if age < next(
             (due for due in _REVIEW_AGES if due > self._reviewed_at), self._reviewed_at + _REVIEW_PERIOD
@@ -31,7 +33,7 @@ class Recogniser:
         self._reviewed_at = age
         self._review(window, window.between(start, max(now - unsettled, start + _YOUNG)).values)
 
-    def close(self, window: Window, start: float, end: float) -> int:
+    def close(self, window: Window, start: float, end: float, *, by_cut: bool) -> int:
         """The segment's final action, which the memory now learns from."""
         end -= _WAY_OUT if end - start > _YOUNG else 0
         action, whole = self._review(window, window.between(start, end).values)
@@ -41,14 +43,16 @@ class Recogniser:
             if self._founded is not None and not self._memory.label(self._founded):
                 self._memory.forget(self._founded)
         self.action, self._founded, self._reviewed_at = None, None, 0.0
+        self._previous = action if by_cut else None
         return action
 
     def _review(self, window: Window, values: Floats) -> tuple[int, Sketch | None]:
         if len(values) < _FEWEST_SAMPLES:
             self.action = self._memory.blank() if self.action is None else self.action
             return self.action, None
-        live = sketch(window.names, values)
-        action = self._recall(live, window.scales.gains())
+        gains = window.gains()
+        live = sketch(window.names, values, gains)
+        action = self._recall(live, gains)
         if action is None:
             if self._founded is None:
                 self._founded = self._memory.found(live)
@@ -65,6 +69,8 @@ class Recogniser:
         fitting = []
         for number, match in self._memory.matches(live, gains).items():
             favour = _LOYALTY if number == self.action else 1
-            if number != self._founded and match.strain <= favour:
+            if number != self._founded and match.strain <= favour * (
+                _AFTER_A_CUT if number == self._previous else 1
+            ):
                 fitting.append((match.distance / favour, number))
         return min(fitting)[1] if fitting else None

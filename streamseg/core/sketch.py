@@ -1,5 +1,6 @@
 """A stretch of motion in a few numbers a feature, and how unlike two such stretches are."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,24 +11,28 @@ from streamseg.core.sampling import SAMPLE_RATE
 
 _LONGEST_SAMPLES = 10 * SAMPLE_RATE
 _SETTLED_SECONDS = 6.0  # a shorter stretch has shown only part of its action, and may differ more
-_LENIENCE = 0.8
+_LENIENCE = 0.55
+_WOBBLE_SHARE, _MOST_WOBBLE = 0.33, 3.0  # an irregular action may also differ more from itself
 # For the mean, the spread and the speed: its weight, and the size below which differences fade.
-_MEAN_WEIGHT, _MEAN_FLOOR = 1.3, 0.45
-_SPREAD_WEIGHT, _SPEED_WEIGHT, _MOTION_FLOOR = 3.0, 45.0, 0.85
+_MEAN_WEIGHT, _MEAN_FLOOR = 2.0, 0.35
+_SPREAD_WEIGHT, _SPEED_WEIGHT, _MOTION_FLOOR = 4.0, 70.0, 0.6
 
 
 class Sketch(NamedTuple):
     features: tuple[str, ...]
     seconds: float
+    wobble: float
+    """The distance between its own two halves."""
     moments: Floats
     """(3, features) float32, unscaled: the mean, the standard deviation and the RMS velocity."""
 
 
-def sketch(features: tuple[str, ...], values: Floats) -> Sketch:
-    """Describe a segment's samples by their latest part: its start is still the way in from the last one."""
-    count = len(values)
-    moments = _moments(values[max(count - _LONGEST_SAMPLES, count // 6) :])
-    return Sketch(features, count / SAMPLE_RATE, moments)
+def sketch(features: tuple[str, ...], values: Floats, gains: Floats) -> Sketch:
+    """Describe two or more samples of a segment. Its start is left out, as the way in from the last one."""
+    kept = values[max(len(values) - _LONGEST_SAMPLES, len(values) // 7) :]
+    half, every = len(kept) // 2, _shared(features, features)[0]
+    wobble = _distance(_moments(kept[:half]), every, _moments(kept[half:]), every, gains)
+    return Sketch(features, len(values) / SAMPLE_RATE, wobble, _moments(kept))
 
 
 def distance(live: Sketch, known: Sketch, gains: Floats) -> float:
@@ -41,7 +46,8 @@ def distance(live: Sketch, known: Sketch, gains: Floats) -> float:
 def allowance(first: Sketch, second: Sketch) -> float:
     """The largest distance at which they are still the same action."""
     seconds = min(max(min(first.seconds, second.seconds), 1.0), _SETTLED_SECONDS)
-    return float((_SETTLED_SECONDS / seconds) ** _LENIENCE)
+    wobble = min(_WOBBLE_SHARE * math.sqrt(first.wobble * second.wobble), _MOST_WOBBLE)
+    return math.pow(_SETTLED_SECONDS / seconds, _LENIENCE) * (1 + wobble)
 
 
 @lru_cache(maxsize=32)

@@ -26,10 +26,12 @@ _CLUSTER_RADIUS = 0.5  # as a share of the window's spread
 # A young segment may have shown only the left half of a left-right action, so mirror images count as repeats.
 _MIRRORED_SECONDS = 6.0
 _REPEAT_SECONDS = 0.87  # the least time after which a like sample is a repeat
-_OPEN_SECONDS = 2.4  # how long a candidate is tested again after its first chance
+_OPEN_SECONDS = 4.0  # how long a candidate is tested again after its first chance
 _PIPELINE_SECONDS = 0.17  # the part of the latency that sampling and the pace of analysis take
 _USUAL_SEGMENT = 1.5  # a `min_segment` below this shortens every wait in proportion
-_LEAD_IN_SHARE = 0.65
+_LEAD_IN_SHARE = 0.85
+_ESTABLISHED_SECONDS = 10.0  # a younger segment is often a transition itself, and gets less of the lead-in
+_FIRST_SECONDS = 1.33  # the time after a candidate at which the weights start to change
 _REFINE_SAMPLES = 1
 # With less time after a candidate, some measures sit lower and all are noisier. Seconds waited: log-odds.
 _WAIT_BIAS = {0.3: 0.0, 1.33: 0.0, 2.8: 0.0}
@@ -39,6 +41,7 @@ class Weighing(NamedTuple):
     splits: Ints
     """The first sample after each candidate."""
     measures: Floats
+    """A row for each candidate: what the first weights multiply, then what the added ones do."""
     squared: Floats
 
 
@@ -48,7 +51,8 @@ class StreamMethod:
         self._wait = max(round((pace * settings.latency - _PIPELINE_SECONDS) * SAMPLE_RATE), 3)
         self._apart = max(round(pace * _REPEAT_SECONDS * SAMPLE_RATE), 2)
         self._young = round(pace * _USUAL_SEGMENT * SAMPLE_RATE)
-        self._weights = np.array(list(WEIGHTS.values()))
+        self._weights = np.array(list(WEIGHTS.values())).T.ravel()
+        self._first_samples = pace * _FIRST_SECONDS * SAMPLE_RATE
         waited = self._wait / SAMPLE_RATE / pace
         self._bias = BIAS + float(np.interp(waited, list(_WAIT_BIAS), list(_WAIT_BIAS.values())))
 
@@ -57,7 +61,7 @@ class StreamMethod:
         ends, values = samples = window.between(start)
         if len(ends) < 3:
             return None
-        gains = window.scales.gains()
+        gains = window.gains()
         # Every other sample tells as much about a channel's entropy, for half the work.
         bits = entropies(np.ascontiguousarray(values[::-2, 0]), gains / _BIN_WIDTH)
         chosen = most_informative(bits, _MOST_CHANNELS, _ENTROPY_SHARE)
@@ -79,7 +83,8 @@ class StreamMethod:
             return None
         squared = distances(survey.points, count, self._apart)
         measures = measure(squared, survey.points, survey.features, splits, self._wait, self._young)
-        return Weighing(splits, measures, squared)
+        growth = np.log(np.maximum((count - splits) / self._first_samples, 1))
+        return Weighing(splits, np.concatenate([measures, measures * growth[:, None]], axis=1), squared)
 
     def judge(self, survey: Survey, earliest: float) -> Verdict:
         first = self._first(survey.ends, earliest)
@@ -92,14 +97,16 @@ class StreamMethod:
         evidence = float(np.logaddexp(0, odds[best]) / math.log(2))
         if odds[best] <= 0:
             return Verdict(None, 0.0, evidence, open_from)
-        split = int(weighing.splits[best])
-        novelty = np.sqrt(weighing.squared[: max(split - self._apart + 1, 1), split:].min(axis=0))
-        latest = len(survey.ends) - 2
-        last = min(split - 1 + min(past_the_lead_in(novelty, _LEAD_IN_SHARE), self._wait // 2), latest)
-        last = least_variance(
-            survey.points, 0, max(last - _REFINE_SAMPLES, first), min(last + _REFINE_SAMPLES, latest)
-        )
+        last = self._place(survey, weighing.squared, int(weighing.splits[best]), first)
         return Verdict(float(survey.ends[last]), 1 - 0.5 / evidence, evidence, open_from)
+
+    def _place(self, survey: Survey, squared: Floats, split: int, first: int) -> int:
+        """The old segment's last sample."""
+        novelty = np.sqrt(squared[: split - self._apart + 1, split:].min(axis=0))
+        share = _LEAD_IN_SHARE * min(split / (_ESTABLISHED_SECONDS * SAMPLE_RATE), 1)
+        last = split - 1 + min(past_the_lead_in(novelty, share), 2 * self._wait // 3, self._apart)
+        latest = min(last + _REFINE_SAMPLES, len(survey.ends) - 2)
+        return least_variance(survey.points, 0, min(max(last - _REFINE_SAMPLES, first), latest), latest)
 
     def _first(self, ends: Floats, earliest: float) -> int:
         """The first sample that may end the segment."""

@@ -5,6 +5,7 @@ import numpy as np
 from streamseg.core.anatomy import read_anatomy
 from streamseg.core.arrays import Floats, Ints, compiled
 from streamseg.core.features import FeatureMap
+from streamseg.core.holds import Holds
 from streamseg.core.layout import Layout
 from streamseg.core.poses import Poses
 from streamseg.core.sampling import SAMPLE_RATE, Sampler, Samples
@@ -23,6 +24,7 @@ class Window:
         self.names = tuple(self.features.names)
         width = len(self.names)
         self._sampler = Sampler(width, self.features.centre)
+        self._holds = Holds(width)
         self._ends = np.empty(0)
         self._values: Floats = np.empty((0, 2, width), np.float32)
         self._filled = 0
@@ -42,6 +44,7 @@ class Window:
         self._filled = 0
         self._sampler.restart()
         self.scales.restart()
+        self._holds.restart()
 
     def feed(self, times: Floats, poses: Poses) -> int:
         """Returns how many samples these frames completed."""
@@ -49,6 +52,7 @@ class Window:
         count = min(len(ends), self._length)
         if count:
             self.scales.learn(values)
+            self._holds.learn(values)
             if self._filled + count > len(self._ends):
                 kept = slice(self._filled - (self._length - count), self._filled)
                 self._filled = self._length - count
@@ -61,6 +65,10 @@ class Window:
             self._filled += count
         return count
 
+    def gains(self) -> Floats:
+        """What to multiply each feature by, for now."""
+        return self._holds.without_held(self.scales.gains())
+
     def between(self, start: float, end: float = np.inf) -> Samples:
         """A view of the samples that end after `start` and no later than `end`."""
         first, last = self._ends[: self._filled].searchsorted((start, end), side="right")
@@ -70,7 +78,7 @@ class Window:
 
 @compiled
 def scaled(values: Floats, columns: Ints, origin: Floats, gains: Floats) -> Floats:
-    """(samples, 2 * columns) float32: the chosen features less `origin`, then their velocities, times `gains`."""
+    """(samples, 2 * columns): the chosen features less `origin`, then their velocities, times `gains`."""
     width = len(columns)
     out = np.empty((len(values), 2 * width), np.float32)
     for sample in range(len(values)):

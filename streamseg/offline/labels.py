@@ -2,6 +2,7 @@
 
 import csv
 import math
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ def read_labels(path: Path) -> list[Label]:
         raise InputError(f"{path}: {error}") from error
     if not found:
         raise InputError(f"{path}: there are no labels")
-    for (before, _), (label, line) in zip(found, found[1:], strict=False):
+    for (before, _), (label, line) in pairwise(found):
         if label.start < before.end:
             raise InputError(f"{path}: line {line}: this label starts before the one before it ends")
     return [label for label, _ in found]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from streamseg.core.poses import PoseReader
+from streamseg.core.sampling import SAMPLE_RATE
 from streamseg.core.settings import Settings
 from streamseg.core.sketch import Sketch, sketch
 from streamseg.core.window import Window
@@ -30,13 +31,14 @@ def learn_take(
 
 
 def _examples(take: Take, labels: Sequence[Label], settings: Settings) -> Iterator[tuple[Label, Sketch]]:
+    """The take goes through one window, so that channels have the scale that they would have had live."""
+    window, reader, done = Window(take.layout, settings), PoseReader(take.layout), 0
     for label in labels:
-        window, reader = Window(take.layout, settings), PoseReader(take.layout)
-        first, last = np.searchsorted(take.times, [label.start, label.end]).tolist()
-        for start in range(first, last, _BLOCK_FRAMES):
-            block = slice(start, min(start + _BLOCK_FRAMES, last))
+        end = int(np.searchsorted(take.times, label.end))
+        while done < end:
+            block = slice(done, min(done + _BLOCK_FRAMES, end))
             window.feed(take.times[block], reader.read(take.values[block]))
-        if len(values := window.between(label.start).values):
-            example = sketch(window.names, values)
-            if example.seconds >= SHORTEST_EXAMPLE:
-                yield label, example
+            done = block.stop
+        values = window.between(label.start).values
+        if len(values) >= SHORTEST_EXAMPLE * SAMPLE_RATE:
+            yield label, sketch(window.names, values, window.gains())

@@ -23,6 +23,8 @@ from tests.benchmarks.variants import Case, cases_in
 SHARPNESS = 4.0  # of the soft maximum over a set
 SHRINKAGE = 6e-4
 PATIENCE = 1.7  # seconds after a change, beyond which passing is worth less
+IMPATIENCE = 1.3  # by this much a second
+CAUTION = 0.4  # taken off the fitted bias: one false cut also spoils the segment after it
 REAL_WEIGHTS = {"body": 1.5, "four": 1.0, "imu": 1.0, "steady": 1.5}
 
 
@@ -48,7 +50,7 @@ def training_cases() -> Iterator[tuple[Case, float]]:
                 views.append(variants.at_speed(variants.late(variants.jittered(case), 2.1), 0.9))
             yield from ((view, weight) for view in views)
     for make, count in (
-        (synthetic.performance, 10),
+        (synthetic.performance, 20),
         (synthetic.one_arm, 8),
         (synthetic.waves, 40),
         (synthetic.noise, 10),
@@ -75,7 +77,7 @@ def examples_of(
         now = take.times[block.stop]
         for index, (label, following) in enumerate(zip_longest(labels, labels[1:])):
             until = (
-                min(following.start + settings.latency + 1.5, following.end + 0.3) if following else label.end
+                min(following.start + settings.latency + 4, following.end + 0.3) if following else label.end
             )
             survey = (
                 method.survey(window, starts[index])
@@ -93,7 +95,7 @@ def examples_of(
         near = (cuts > label.end - 0.7) & (cuts < following.start + 0.5) if following else []
         if np.any(near) and following.name != label.name:
             delays = np.maximum(nows[near] - following.start - PATIENCE, 0)
-            yield Example(measures[near], -delays, True, weight, take.name)
+            yield Example(measures[near], -IMPATIENCE * delays, True, weight, take.name)
         inside = (cuts > label.start) & (cuts < label.end - 1) & (nows < label.end + 0.5)
         stretches = cuts // 5 if len(labels) == 1 else np.zeros(len(cuts))
         for stretch in np.unique(stretches[inside]):
@@ -110,9 +112,9 @@ def collect() -> list[Example]:
     ]
 
 
-def fit(examples: list[Example], without: tuple[str, ...] = ()) -> tuple[float, dict[str, float]]:
+def fit(examples: list[Example], without: tuple[str, ...] = ()) -> tuple[float, dict[str, tuple]]:
     """The bias and the weights. Those named in `without` are held at zero."""
-    used = [name not in without for name in WEIGHTS]
+    used = 2 * [name not in without for name in WEIGHTS]
     measures = np.concatenate([example.measures for example in examples]) * used
     handicaps = np.concatenate([example.handicaps for example in examples])
     sizes = np.array([len(example.measures) for example in examples])
@@ -133,10 +135,11 @@ def fit(examples: list[Example], without: tuple[str, ...] = ()) -> tuple[float, 
         value = shares @ np.logaddexp(0, -margins) + SHRINKAGE * guess[1:] @ guess[1:]
         return value, np.append(slopes.sum(), gradient)
 
-    found = minimize(loss, np.zeros(len(WEIGHTS) + 1), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x
-    return float(found[0] - centre @ found[1:]), dict(zip(WEIGHTS, found[1:].tolist(), strict=True))
+    found = minimize(loss, np.zeros(len(used) + 1), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x
+    pairs = map(tuple, found[1:].reshape(2, -1).T.round(2).tolist())
+    return round(float(found[0] - centre @ found[1:]) - CAUTION, 2), dict(zip(WEIGHTS, pairs, strict=True))
 
 
 if __name__ == "__main__":
     bias, weights = fit(collect())
-    print(*(f'"{name}": {weight:.2f},' for name, weight in weights.items()), f"BIAS = {bias:.2f}", sep="\n")
+    print(*(f'"{name}": {pair},' for name, pair in weights.items()), f"BIAS = {bias}", sep="\n")
