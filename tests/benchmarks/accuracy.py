@@ -1,0 +1,110 @@
+"""The tables in docs/accuracy.md: python -m tests.benchmarks.accuracy [scores robustness latency ...]"""
+
+import sys
+import time
+from collections.abc import Iterable
+
+import numpy as np
+
+from streamseg.core.actions import ActionMemory
+from streamseg.core.events import Segment
+from streamseg.core.settings import Settings
+from streamseg.formats.action_file import ActionLibrary
+from streamseg.offline.learning import learn_take
+from streamseg.offline.scoring import Summary, TakeScore, score_take, summarise
+from streamseg.offline.segmenting import segment_take
+from tests.benchmarks.variants import FOLDERS, VARIANTS, Case, cases_in
+
+DEFAULTS = Settings()
+
+
+def scores_of(cases: Iterable[Case], settings: Settings = DEFAULTS) -> list[TakeScore]:
+    return [score_take(labels, segment_take(take, settings)) for take, labels in cases]
+
+
+def print_row(*cells: object) -> None:
+    print(
+        "|",
+        " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
+
+
+def headline(folder: str, summary: Summary, with_delay: bool = False) -> str:
+    """F1, and the delay that suits the folder; or false alarms a minute where nothing changes."""
+    if not summary.changes:
+        return f"{summary.false_per_min:.1f}"
+    delay = summary.delay_p90 if folder == "imu" else summary.delay
+    return f"{summary.f1:.2f}, {delay:.1f} s" if with_delay else f"{summary.f1:.2f}"
+
+
+def print_headlines(
+    name: object, settings: Settings = DEFAULTS, change=lambda case: case, with_delay=False
+) -> None:
+    summaries = {folder: summarise(scores_of(map(change, cases_in(folder)), settings)) for folder in FOLDERS}
+    print_row(name, *(headline(folder, summary, with_delay) for folder, summary in summaries.items()))
+
+
+def ranking(scores: list[TakeScore]) -> tuple[float, np.ndarray, np.ndarray]:
+    """The chance that a true cut has more confidence than a false one, and the confidences of each."""
+    true = np.array([hit.boundary.confidence for score in scores for hit in score.hits])
+    false = np.array([cut.confidence for score in scores for cut in score.false_alarms])
+    return float((true[:, None] > false).mean()), true, false
+
+
+def named_after_learning(teacher: Case, pupil: Case) -> list[tuple[str, str]]:
+    """For each label of `pupil`: the name it should get ("" if it was not taught), and the one it got."""
+    library = ActionLibrary()
+    taught = {label.name for label in learn_take(library, *teacher, DEFAULTS)}
+    events = segment_take(pupil.take, memory=ActionMemory(library.taught.state()))
+    segments = [event for event in events if isinstance(event, Segment)]
+    return [
+        (
+            name if name in taught else "",
+            max(segments, key=lambda s: min(s.end, end) - max(s.start, start)).label,
+        )
+        for start, end, name in pupil.labels
+    ]
+
+
+def scores() -> None:
+    print_row("folder", *Summary._fields, "times real time")
+    scores_of(cases_in("body")[:1])  # loads the compiled code
+    for folder in FOLDERS:
+        cases, began = cases_in(folder), time.process_time()
+        found = scores_of(cases)
+        speed = sum(case.take.times[-1] for case in cases) / (time.process_time() - began)
+        print_row(folder, *summarise(found), round(speed))
+
+
+def robustness() -> None:
+    for name, change in VARIANTS.items():
+        print_headlines(name, change=change)
+
+
+def latency() -> None:
+    for seconds in 0.5, 0.75, 1.0, 1.5, 2.0, 3.0:
+        print_headlines(seconds, Settings(latency=seconds), with_delay=True)
+
+
+def confidence() -> None:
+    for folders in FOLDERS, ("body", "four", "steady"):
+        area, true, false = ranking(scores_of(case for folder in folders for case in cases_in(folder)))
+        print_row(
+            " ".join(folders), area, len(true), float(np.median(true)), len(false), float(np.median(false))
+        )
+
+
+def learning() -> None:
+    teacher, *pupils = (case for case in cases_in("body") if case.take.name.startswith("13_"))
+    for pupil in pupils:
+        pairs = zip(pupil.labels, named_after_learning(teacher, pupil), strict=True)
+        print_row(pupil.take.name, *(f"{label.name}: {got or 'new'}" for label, (_, got) in pairs))
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (scores, robustness, latency, confidence, learning)}
+    for choice in sys.argv[1:] or tables:
+        print(f"\n{choice}: {', '.join(FOLDERS)}")
+        tables[choice]()
