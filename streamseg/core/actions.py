@@ -151,7 +151,7 @@ class ActionMemory:
         return number
 
     def _touch(self, number: int) -> _Action:
-        self._actions[number] = self._actions.pop(number, None) or _Action()
+        self._actions[number] = self._actions.pop(number, _Action())
         self.revision += 1
         return self._actions[number]
 

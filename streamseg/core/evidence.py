@@ -14,20 +14,20 @@ from streamseg.core.arrays import Floats, Ints, compiled
 # Each measure's weight at first, and what is added to it as the time since the candidate grows e-fold.
 # A sudden change shows in its onset; a subtle one shows later, in speeds. `fit_evidence.py` prints these.
 WEIGHTS = {
-    "before_apart": (2.51, 0.81),  # samples before are nearer to each other than to those after
-    "after_apart": (1.76, -0.58),  # and the other way round
-    "irregularity": (-1.85, -1.0),  # distance from a sample before to its nearest repeat
-    "onset": (2.61, -0.49),  # distance from the first samples after to the nearest before
-    "speed_change": (1.1, 1.39),  # of each channel, as a ratio
-    "speed_shift": (1.27, 0.01),  # the same, less what all channels share: other limbs are at work
-    "size_before": (1.65, 0.21),
-    "speed_before": (0.64, 1.72),
-    "speed_at_cut": (-1.18, -0.1),  # people slow down between actions
-    "pose_at_cut": (-1.08, -0.37),  # and pass near their usual pose
-    "length_before": (0.28, 0.64),  # a young segment has not shown all its poses yet
-    "lateness": (-0.91, -1.21),  # a candidate that has already failed needs more
+    "before_apart": (2.51, 0.82),  # samples before are nearer to each other than to those after
+    "after_apart": (1.75, -0.59),  # and the other way round
+    "irregularity": (-1.84, -1.0),  # distance from a sample before to its nearest repeat
+    "onset": (2.62, -0.5),  # distance from the first samples after to the nearest before
+    "speed_change": (1.1, 1.4),  # of each channel, as a ratio
+    "speed_shift": (1.28, -0.02),  # the same, less what all channels share: other limbs are at work
+    "size_before": (1.64, 0.22),
+    "speed_before": (0.64, 1.74),
+    "speed_at_cut": (-1.18, -0.11),  # people slow down between actions
+    "pose_at_cut": (-1.08, -0.36),  # and pass near their usual pose
+    "length_before": (0.29, 0.61),  # a young segment has not shown all its poses yet
+    "lateness": (-0.92, -1.2),  # a candidate that has already failed needs more
 }
-BIAS = -4.27
+BIAS = -4.28
 
 FLOOR = 0.08
 """Scaled distances below this are nothing, which keeps a still performer's drift from counting."""
@@ -104,7 +104,7 @@ def measure(squared: Floats, points: Floats, features: Floats, splits: Ints, wai
         row[_SIZE] = math.log(sizes[index] + floor) / 2
         row[_SPEED_AT_CUT] = (speeds[split - 2] + speeds[split - 1] + speeds[split] + speeds[split + 1]) / 4
         row[_POSE] = math.log(row[_POSE] + floor) / 2
-        row[_LENGTH], row[_LATENESS] = math.log(split / young), math.log(after / wait)
+        row[_LENGTH], row[_LATENESS] = math.log(split / young), math.log(max(after / wait, 1))
     return out
 
 

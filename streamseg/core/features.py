@@ -17,6 +17,7 @@ from streamseg.core.poses import Poses
 # These bring a lively performer's features to a spread of about 1 in all.
 _BODY_WEIGHT = 3.0
 _TILT_WEIGHT = 2.0
+_LONE_TILT_WEIGHT = 5.0  # with no limbs to watch, a slight lean must count
 _MOST_PARTS = 12  # beside plain channels, a skeleton counts as at most this many of them
 UNKNOWN_UNIT = -1.0
 
@@ -61,10 +62,11 @@ class FeatureMap:
         for name, weight in rotations:
             for entry in range(9):
                 self._add(f"{name}:{'xyz'[entry // 3]}{'xyz'[entry % 3]}", _BODY_WEIGHT * weight / total)
+        tilt = _TILT_WEIGHT if rotations else _LONE_TILT_WEIGHT
         for anchor in anatomy.anchors:
             for up in self.vertical:
                 for axis in "xyz":
-                    self._add(f"{names[anchor]}:{up}{axis}", _TILT_WEIGHT / math.sqrt(len(self._anchors)), up)
+                    self._add(f"{names[anchor]}:{up}{axis}", tilt / math.sqrt(len(self._anchors)), up)
         for index in self._angles:
             for part in ("sin", "cos"):
                 self._add(f"{layout.channels[channels[index]]}:{part}", _BODY_WEIGHT / total)

@@ -37,7 +37,8 @@ def quick_mds(centred: Floats, dimensions: int) -> Floats:
         _orthonormalise(axes)
         axes = (axes @ centred.T) @ centred
     _orthonormalise(axes)
-    return centred @ axes.T
+    points: Floats = centred @ axes.T
+    return points
 
 
 @compiled

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from streamseg.core.arrays import Floats, compiled
+from streamseg.core.arrays import Floats, Ints, compiled
 from streamseg.core.features import UNKNOWN_UNIT, FeatureMap
 from streamseg.core.sampling import SAMPLE_RATE
 
@@ -83,7 +83,7 @@ def _learn(samples: Floats, count: int, unbroken: int, weights: Floats, moments:
 
 
 @compiled
-def _gains(weights: Floats, parts: int, first_up: Floats, second_up: Floats, moments: Floats) -> Floats:
+def _gains(weights: Floats, parts: int, first_up: Ints, second_up: Ints, moments: Floats) -> Floats:
     gains = weights.copy()
     # Turning and travelling disturb every axis but the vertical, so the steadier guess is the right one.
     first, second = 0.0, 0.0

@@ -34,7 +34,7 @@ _ESTABLISHED_SECONDS = 10.0  # a younger segment is often a transition itself, a
 _FIRST_SECONDS = 1.33  # the time after a candidate at which the weights start to change
 _REFINE_SAMPLES = 1
 # With less time after a candidate, some measures sit lower and all are noisier. Seconds waited: log-odds.
-_WAIT_BIAS = {0.3: 0.0, 1.33: 0.0, 2.8: 0.0}
+_WAIT_BIAS = {0.3: 0.5, 0.85: 0.4, 1.33: 0.0, 2.8: -0.3}
 
 
 class Weighing(NamedTuple):
@@ -74,11 +74,10 @@ class StreamMethod:
         )
 
     def weigh(self, survey: Survey, earliest: float) -> Weighing | None:
-        """Measure the candidates that have waited long enough, and would cut at `earliest` or later."""
+        """Measure the candidates that would cut at `earliest` or later, and have enough samples after them."""
         count = len(survey.ends)
-        splits = (
-            candidates(survey.clusters, 1, self._first(survey.ends, earliest), count - self._wait - 1) + 1
-        )
+        last = count - 1 - min(self._wait, math.ceil(self._first_samples))
+        splits = candidates(survey.clusters, 1, self._first(survey.ends, earliest), last) + 1
         if not len(splits):
             return None
         squared = distances(survey.points, count, self._apart)
@@ -95,10 +94,13 @@ class StreamMethod:
         odds = weighing.measures @ self._weights + self._bias
         best = int(odds.argmax())
         evidence = float(np.logaddexp(0, odds[best]) / math.log(2))
-        if odds[best] <= 0:
+        # With a long latency the best candidate may still be waiting, and an earlier one must not stand in.
+        if odds[best] <= 0 or len(survey.ends) - weighing.splits[best] < self._wait:
             return Verdict(None, 0.0, evidence, open_from)
         last = self._place(survey, weighing.squared, int(weighing.splits[best]), first)
-        return Verdict(float(survey.ends[last]), 1 - 0.5 / evidence, evidence, open_from)
+        # A cut that passed at its first chance is more often true than one that crept over the line.
+        merit = evidence * (self._wait / int(len(survey.ends) - weighing.splits[best])) ** 4
+        return Verdict(float(survey.ends[last]), merit / (1 + merit), evidence, open_from)
 
     def _place(self, survey: Survey, squared: Floats, split: int, first: int) -> int:
         """The old segment's last sample."""

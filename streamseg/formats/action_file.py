@@ -58,7 +58,8 @@ class ActionLibrary:
 
     def memory_for(self, stream: str) -> ActionMemory:
         if stream not in self._live:
-            self._live[stream] = self._idle.pop(stream, None) or ActionMemory(self.taught.state())
+            is_known = stream in self._idle
+            self._live[stream] = self._idle.pop(stream) if is_known else ActionMemory(self.taught.state())
         return self._live[stream]
 
     def release(self, stream: str) -> None:

@@ -39,18 +39,20 @@ def kernel_cpd(take: Take, penalty: float) -> list[tuple[float, float]]:
     return [(times[end], times[-1]) for end in ends[:-1]]
 
 
-def adwin(take: Take, delta: float) -> list[tuple[float, float]]:
+def adwin(take: Take, delta: float, scale: float) -> list[tuple[float, float]]:
     from river.drift import ADWIN
 
     times, values = signal(take, 30)
     components = classical_mds(values, 4)
     cuts, detectors = [], [ADWIN(delta=delta, clock=4) for _ in range(4)]
-    for index, row in enumerate(components / components[:, 0].std()):
+    for index, row in enumerate(scale * components / components.std(axis=0)):
         for detector, value in zip(detectors, row, strict=True):
             detector.update(value)
-        if widths := [int(detector.width) for detector in detectors if detector.drift_detected]:
-            cuts.append((times[index - min(widths) + 1], times[index]))
-            detectors = [detector.clone() for detector in detectors]
+        is_due = not cuts or times[index] - cuts[-1][1] > 3
+        if is_due and any(detector.drift_detected for detector in detectors):
+            cuts.append(
+                (times[max(index - 10, 0)], times[index])
+            )  # it does not say where; a third of a second ago
     return cuts
 
 
@@ -75,7 +77,7 @@ def class_(take: Take, threshold: float) -> list[tuple[float, float]]:
 
 PEERS = {
     "ruptures": [partial(kernel_cpd, penalty=penalty) for penalty in (3, 5, 10, 20, 40)],
-    "adwin": [partial(adwin, delta=delta) for delta in (1e-2, 1e-5, 1e-8)],
+    "adwin": [partial(adwin, delta=delta, scale=scale) for delta in (1e-2, 1e-5) for scale in (0.5, 1, 2, 4)],
     "class": [partial(class_, threshold=threshold) for threshold in (1e-10, 1e-20, 1e-30)],
 }
 
