@@ -33,6 +33,7 @@ _LEAD_IN_SHARE = 0.85
 _ESTABLISHED_SECONDS = 10.0  # a younger segment is often a transition itself, and gets less of the lead-in
 _FIRST_SECONDS = 1.33  # the time after a candidate at which the weights start to change
 _REFINE_SAMPLES = 1
+_RIVAL_SAMPLES = 3  # with a long latency, a candidate this new can already hold back an older one
 # With less time after a candidate, some measures sit lower and all are noisier. Seconds waited: log-odds.
 _WAIT_BIAS = {0.3: 0.5, 0.85: 0.4, 1.33: 0.0, 2.8: -0.3}
 
@@ -74,9 +75,9 @@ class StreamMethod:
         )
 
     def weigh(self, survey: Survey, earliest: float) -> Weighing | None:
-        """Measure the candidates that would cut at `earliest` or later, and have enough samples after them."""
+        """Measure the candidates that would cut at `earliest` or later, and have samples after them."""
         count = len(survey.ends)
-        last = count - 1 - min(self._wait, math.ceil(self._first_samples))
+        last = count - 1 - (self._wait if self._wait <= math.ceil(self._first_samples) else _RIVAL_SAMPLES)
         splits = candidates(survey.clusters, 1, self._first(survey.ends, earliest), last) + 1
         if not len(splits):
             return None
