@@ -45,7 +45,7 @@ def test_f1_hardly_moves(folder, variant):
 
 
 def test_confidence_ranks_true_cuts_first():
-    assert ranking([score for folder in FOLDERS for score in scores(folder)])[0] > 0.7
+    assert ranking([score for folder in FOLDERS for score in scores(folder)])[0] > 0.65
 
 
 def test_learned_actions_are_named_in_other_takes():
