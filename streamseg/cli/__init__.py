@@ -7,7 +7,9 @@ import sys
 import click
 
 from streamseg.cli.demo import demo
+from streamseg.cli.evaluate import evaluate
 from streamseg.cli.inspect import inspect
+from streamseg.cli.learn import learn
 from streamseg.cli.replay import replay
 from streamseg.cli.segment import segment
 from streamseg.cli.serve import serve
@@ -16,7 +18,7 @@ from streamseg.formats.names import printable
 
 
 @click.group(
-    commands=[demo, serve, replay, segment, inspect],
+    commands=[demo, serve, replay, segment, evaluate, learn, inspect],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="streamseg")
