@@ -76,10 +76,14 @@ class Detector:
         return Analysis(survey.ends.copy(), embedding, survey.clusters, channels, verdict.evidence, open_from)
 
     def _analyse(self, start: float, earliest: float) -> Cut | None:
+        earliest = max(earliest, self._now - WINDOW_SECONDS)
+        if isinstance(self._method, StreamMethod) and self._method.is_too_soon(self._window, start, earliest):
+            self._verdict = None
+            return None
         survey = self._method.survey(self._window, start)
         if survey is None:
             return None
-        self._verdict = verdict = self._method.judge(survey, max(earliest, self._now - WINDOW_SECONDS))
+        self._verdict = verdict = self._method.judge(survey, earliest)
         if verdict.time is None:
             return None
         self._start = verdict.time

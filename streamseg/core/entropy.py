@@ -40,5 +40,16 @@ def entropies(values: Floats, bins_per_unit: Floats) -> Floats:
 def most_informative(bits: Floats, most: int, share: float = 1.0) -> Ints:
     """The fewest channels, best first and at most `most`, that hold `share` of all the entropy."""
     order = (-bits).argsort(kind="stable")
-    held = bits[order].cumsum()
-    return order[: min(int(held.searchsorted(share * held[-1])) + 1, most)]
+    return order[: _fewest(bits, order, most, share)]
+
+
+@compiled
+def _fewest(bits: Floats, order: Ints, most: int, share: float) -> int:
+    total = held = 0.0
+    for channel in order:
+        total += bits[channel]
+    for count in range(min(len(order), most)):
+        held += bits[order[count]]
+        if held >= share * total:
+            return count + 1
+    return most

@@ -80,18 +80,22 @@ def measure(squared: Floats, points: Floats, features: Floats, splits: Ints, wai
     out = np.zeros((len(splits), _MEASURES))
     for index in range(len(splits)):
         split, row = splits[index], out[index]
-        after = count - split
+        after, product = count - split, 1.0
         for sample in range(count):
             back = min(to_before[index, sample], cap) + floor
             forth = min(to_after[index, sample], cap) + floor
-            lean, novelty = (forth - back) / (forth + back), math.log(back) / 2
+            lean = (forth - back) / (forth + back)
             if sample < split:
                 row[_BEFORE_APART] += lean / split
-                row[_IRREGULARITY] += novelty / split
+                product *= back  # one logarithm serves many samples
+                if sample == split - 1 or not 1e-200 < product < 1e200:
+                    row[_IRREGULARITY] += math.log(product) / 2 / split
+                    product = 1.0
                 row[_SPEED] += speeds[sample] / split
             else:
                 row[_AFTER_APART] -= lean / after
-                row[_ONSET] += (sample < split + _ONSET_SAMPLES) * novelty / min(after, _ONSET_SAMPLES)
+                if sample < split + _ONSET_SAMPLES:
+                    row[_ONSET] += math.log(back) / 2 / min(after, _ONSET_SAMPLES)
         mean, mean_square = 0.0, 0.0
         for channel in range(width):
             early, late = energies[index, channel], energies[-1, channel] - energies[index, channel]
@@ -105,6 +109,18 @@ def measure(squared: Floats, points: Floats, features: Floats, splits: Ints, wai
         row[_SPEED_AT_CUT] = (speeds[split - 2] + speeds[split - 1] + speeds[split] + speeds[split + 1]) / 4
         row[_POSE] = math.log(row[_POSE] + floor) / 2
         row[_LENGTH], row[_LATENESS] = math.log(split / young), math.log(max(after / wait, 1))
+    return out
+
+
+@compiled
+def with_growth(measures: Floats, splits: Ints, count: int, first_samples: float) -> Floats:
+    """The measures, then the same times the log of how long each split has been followed."""
+    out = np.empty((len(splits), 2 * _MEASURES))
+    for index in range(len(splits)):
+        growth = math.log(max((count - splits[index]) / first_samples, 1))
+        for column in range(_MEASURES):
+            out[index, column] = measures[index, column]
+            out[index, _MEASURES + column] = measures[index, column] * growth
     return out
 
 

@@ -85,7 +85,7 @@ class FeatureMap:
         """(frames, features) float32."""
         out = np.zeros((len(poses.plain), len(self.names)), np.float32)
         parts = self._bones, self._anchors, self._ups, self._angles, self._plain, self._pairs, self._points
-        _describe(*poses, self._parents, *parts, out)
+        _describe(poses.rotations, poses.positions, poses.plain, self._parents, *parts, out)
         return out
 
     def _add(self, name: str, weight: float, up: str = "") -> None:

@@ -1,6 +1,7 @@
-"""Spots features that are only repeating their last value, as those of a hidden marker do."""
+"""Sets aside features that are missing, or that only repeat their last value as a lost tracker does."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from streamseg.core.arrays import Floats, compiled
 from streamseg.core.sampling import SAMPLE_RATE
@@ -9,12 +10,12 @@ _LIVE_SAMPLES = 2 * SAMPLE_RATE  # only a feature that has kept changing this lo
 _LONGEST_HOLD = 3 * SAMPLE_RATE  # after which it is believed to be still
 _DISTRUST_SAMPLES = 6 * SAMPLE_RATE  # by then no candidate near the hold is still open
 
-_LAST, _CHANGES, _REPEATS, _STRIDE, _STEP, _DISTRUST = range(6)
+_LAST, _CHANGES, _REPEATS, _STRIDE, _STEP, _DISTRUST, _HIDDEN = range(7)
 
 
 class Holds:
     def __init__(self, features: int) -> None:
-        self._state = np.zeros((6, features))
+        self._state = np.zeros((7, features))
 
     def restart(self) -> None:
         self._state[:] = 0
@@ -22,10 +23,23 @@ class Holds:
     def learn(self, samples: Floats) -> None:
         _learn(samples, self._state)
 
+    def hide(self, features: NDArray[np.bool_], samples: int, window: int) -> None:
+        """These are known to be missing. The longer that lasts, the longer the window stays spoiled."""
+        hidden = self._state[_HIDDEN]
+        hidden[features] = (hidden[features] + 3 * samples).clip(_DISTRUST_SAMPLES, window)
+
     def without_held(self, gains: Floats) -> Floats:
         """Zeroes the gain of each feature that was held of late, unless that would leave none."""
-        trusted: Floats = gains * (self._state[_DISTRUST] == 0)
-        return trusted if trusted.any() else gains
+        return _without_held(gains, self._state)
+
+
+@compiled
+def _without_held(gains: Floats, state: Floats) -> Floats:
+    trusted, is_any = gains.copy(), False
+    for f in range(len(gains)):
+        trusted[f] *= state[_DISTRUST, f] + state[_HIDDEN, f] == 0
+        is_any |= trusted[f] != 0
+    return trusted if is_any else gains
 
 
 @compiled
@@ -35,6 +49,7 @@ def _learn(samples: Floats, state: Floats) -> None:
             step = abs(samples[index, 0, f] - state[_LAST, f])
             state[_LAST, f] = samples[index, 0, f]
             state[_DISTRUST, f] = max(state[_DISTRUST, f] - 1, 0)
+            state[_HIDDEN, f] = max(state[_HIDDEN, f] - 1, 0)
             if step > 0:
                 state[_STRIDE, f] += 0.1 * (step - state[_STRIDE, f]) * (state[_CHANGES, f] > 0)
                 state[_STEP, f] = max(step, state[_STEP, f] / 4)

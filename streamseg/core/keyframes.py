@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from streamseg.core.arrays import Floats, Ints, compiled
+from streamseg.core.arrays import Floats, Ints, compiled, quick_sine
 from streamseg.core.layout import Layout
 from streamseg.core.poses import Poses
 from streamseg.core.ring import RingBuffer
@@ -32,8 +32,8 @@ class KeyPicker:
         self._shaping = slice(3 * len(self._moving) if layout.has_skeleton else 0, None)
         self._times = RingBuffer(capacity, (), np.float64)
         self._rotations = RingBuffer(capacity, (len(layout.joints), 4))
-        self._linear = RingBuffer(capacity, (len(self._scales),))
-        self._times.count = self._rotations.count = self._linear.count = first_frame
+        self._linear = np.zeros((capacity, len(self._scales)), np.float32)  # a ring like the others
+        self._times.count = self._rotations.count = first_frame
         # The last key, the best end for its span, the first end not tried, and the joint that last failed.
         self._search = np.full(4, -1)
         self._found = np.zeros(capacity, np.int64)
@@ -41,12 +41,9 @@ class KeyPicker:
     def feed(self, times: Floats, poses: Poses) -> list[int]:
         """The frames that these new ones prove to be keys. A block is at most a quarter of the capacity."""
         first = self._times.count
-        travel = poses.positions.take(self._moving, axis=1).reshape(len(times), -1)
-        linear = np.concatenate([travel, poses.plain], axis=1)
         self._times.extend(times)
         self._rotations.extend(poses.rotations)
-        self._linear.extend(linear)
-        _widen(self._extremes, linear)
+        _keep_linear(poses.positions, self._moving, poses.plain, self._linear, first, self._extremes)
         keys = []
         if self._search[0] < 0:
             self._search[:] = first, first, first + 1, 0
@@ -62,7 +59,7 @@ class KeyPicker:
 
     def pose(self, frame: int) -> Floats:
         """A recent frame as one vector: its quaternions, then its other values."""
-        return np.concatenate([self._rotations.row(frame).ravel(), self._linear.row(frame)])
+        return np.concatenate([self._rotations.row(frame).ravel(), self._linear[frame % len(self._linear)]])
 
     def comparable(self, poses: Floats) -> Floats:
         """Successive results of `pose` in radians, or radians of scale, without a skeleton's root."""
@@ -78,7 +75,7 @@ class KeyPicker:
         found = _advance(
             self._times.rows,
             self._rotations.rows,
-            self._linear.rows,
+            self._linear,
             self._times.count,
             math.radians(self.tolerance) * _ROUNDING_MARGIN,
             self._scales,
@@ -100,11 +97,21 @@ def _limb_length(layout: Layout) -> float:
 
 
 @compiled
-def _widen(extremes: Floats, linear: Floats) -> None:
-    for frame in range(linear.shape[0]):
-        for channel in range(linear.shape[1]):
-            extremes[0, channel] = min(extremes[0, channel], linear[frame, channel])
-            extremes[1, channel] = max(extremes[1, channel], linear[frame, channel])
+def _keep_linear(
+    positions: Floats, moving: Ints, plain: Floats, ring: Floats, first: int, extremes: Floats
+) -> None:
+    travel = 3 * len(moving)
+    for frame in range(len(plain)):
+        for channel in range(ring.shape[1]):
+            is_plain = channel >= travel
+            value = (
+                plain[frame, channel - travel]
+                if is_plain
+                else positions[frame, moving[channel // 3], channel % 3]
+            )
+            ring[(first + frame) % len(ring), channel] = value
+            extremes[0, channel] = min(extremes[0, channel], value)
+            extremes[1, channel] = max(extremes[1, channel], value)
 
 
 @compiled
@@ -185,13 +192,13 @@ def _failing_joint(
         for axis in range(4):
             dot += float(rotations[a, joint, axis]) * rotations[b, joint, axis]
         arc = max(math.acos(min(abs(dot), 1.0)), 1e-6)
-        weight = 1 / _sine(arc)
+        weight = 1 / quick_sine(arc)
         at = a
         for _ in range(first + 1, last):
             at = at + 1 if at + 1 < size else 0
             along = arc * (times[at] - times[a]) * pace
-            from_first = _sine(arc - along) * weight
-            from_last = math.copysign(_sine(along) * weight, dot)
+            from_first = quick_sine(arc - along) * weight
+            from_last = math.copysign(quick_sine(along) * weight, dot)
             near, far = 0.0, 0.0
             for axis in range(4):
                 slerp = from_first * rotations[a, joint, axis] + from_last * rotations[b, joint, axis]
@@ -200,10 +207,3 @@ def _failing_joint(
             if min(near, far) > longest_chord:
                 return joint
     return -1
-
-
-@compiled
-def _sine(x: float) -> float:
-    """Within 6e-8 up to a right angle, and several times faster than the library's."""
-    s = x * x
-    return x * (1 + s * (-1 / 6 + s * (1 / 120 + s * (-1 / 5040 + s * (1 / 362880 - s / 39916800)))))

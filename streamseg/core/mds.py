@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from streamseg.core.arrays import Floats, compiled
+from streamseg.core.arrays import Floats, compiled, compiled_with_quick_sums
 
 _SWEEPS = 2
 
@@ -24,6 +24,21 @@ def classical_mds(points: Floats, dimensions: int) -> Floats:
     return np.pad(found, ((0, 0), (0, dimensions - found.shape[1])))
 
 
+@compiled
+def centred_on_first(points: Floats, count: int) -> Floats:
+    """All the points, less the mean of the first `count`."""
+    mean, out = np.zeros(points.shape[1], points.dtype), np.empty_like(points)
+    for row in range(count):
+        for column in range(len(mean)):
+            mean[column] += points[row, column]
+    for column in range(len(mean)):
+        mean[column] /= count
+    for row in range(len(points)):
+        for column in range(len(mean)):
+            out[row, column] = points[row, column] - mean[column]
+    return out
+
+
 def quick_mds(centred: Floats, dimensions: int) -> Floats:
     """Nearly the same distances as `classical_mds` of centred float32 points, in a tenth of the time.
 
@@ -35,13 +50,13 @@ def quick_mds(centred: Floats, dimensions: int) -> Floats:
     axes = centred[np.arange(1, 2 * dimensions, 2) * count // (2 * dimensions)]
     for _ in range(_SWEEPS):
         _orthonormalise(axes)
-        axes = (axes @ centred.T) @ centred
+        axes = np.dot(np.dot(centred, axes.T).T, centred)
     _orthonormalise(axes)
     points: Floats = centred @ axes.T
     return points
 
 
-@compiled
+@compiled_with_quick_sums
 def _orthonormalise(rows: Floats) -> None:
     """Gram-Schmidt. A row that adds no new direction becomes zero."""
     for row in range(len(rows)):
@@ -49,11 +64,11 @@ def _orthonormalise(rows: Floats) -> None:
         for column in range(rows.shape[1]):
             before += np.float64(rows[row, column]) ** 2
         for earlier in range(row):
-            overlap = 0.0
-            for column in range(rows.shape[1]):
-                overlap += rows[row, column] * rows[earlier, column]
-            for column in range(rows.shape[1]):
-                rows[row, column] -= overlap * rows[earlier, column]
+            mine, theirs, overlap = rows[row], rows[earlier], np.float32(0)
+            for column in range(len(mine)):
+                overlap += mine[column] * theirs[column]
+            for column in range(len(mine)):
+                mine[column] -= overlap * theirs[column]
         after = 0.0
         for column in range(rows.shape[1]):
             after += np.float64(rows[row, column]) ** 2

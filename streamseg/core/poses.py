@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamseg.core.arrays import Floats, Ints, compiled
+from streamseg.core.arrays import Floats, Ints, compiled, quick_sine
 from streamseg.core.layout import NO_CHANNEL, QUATERNION, Layout
 
 # Anything larger is a fault, and its square would overflow float32.
 LARGEST_VALUE = 1e15
 _W_AXIS = 3
+_BLOCKS_UNTIL_HIDDEN = 3  # a shorter gap is bridged well enough
 
 
 class Poses(NamedTuple):
@@ -22,6 +23,8 @@ class Poses(NamedTuple):
     """(frames, joints, 3): relative to the parent, in the stream's unit."""
     plain: Floats
     """(frames, plain channels), in the order of `Layout.plain`. Angles are unwrapped."""
+    hidden: "Poses | None" = None
+    """One frame with NaN for whatever has now been missing for a while, if anything has."""
 
 
 class PoseReader:
@@ -43,6 +46,7 @@ class PoseReader:
         ]
         self._markers = np.array(markers, np.int64).reshape(-1, 3)
         self._marker_places = np.full(self._markers.shape, np.nan)
+        self._missing = np.zeros(len(layout.channels), np.int64)  # blocks in a row
         self._held = np.zeros(len(layout.channels), np.float32)
         self._held_rotations = np.zeros((len(joints), 4), np.float32)
         self._held_rotations[:, _W_AXIS] = 1
@@ -50,6 +54,7 @@ class PoseReader:
     def read(self, values: Floats) -> Poses:
         """`values` is (frames, channels)."""
         clean = np.array(values, np.float32, order="C")
+        is_hidden = _count_missing(clean, self._missing) >= _BLOCKS_UNTIL_HIDDEN
         if len(self._markers) > 1:
             _carry_hidden(clean, self._markers, self._marker_places)
         _hold_and_unwrap(clean, self._held, self._wraps)
@@ -57,7 +62,26 @@ class PoseReader:
         positions = np.empty((len(clean), len(self._channels), 3), np.float32)
         _read_rotations(clean, self._channels, self._axes, self._held_rotations, rotations)
         _read_positions(clean, self._position, self._offsets, positions)
-        return Poses(rotations, positions, clean.take(self._plain, axis=1))
+        plain = clean.take(self._plain, axis=1)
+        if not is_hidden:
+            return Poses(rotations, positions, plain)
+        # The extra entry is what NO_CHANNEL picks.
+        marks = np.where(np.append(self._missing, 0) >= _BLOCKS_UNTIL_HIDDEN, np.nan, 0).astype(np.float32)
+        hidden = Poses(
+            rotations[-1:] + marks[self._channels].sum(axis=1, keepdims=True),
+            positions[-1:] + marks[self._position],
+            plain[-1:] + marks[self._plain],
+        )
+        return Poses(rotations, positions, plain, hidden)
+
+
+@compiled
+def _count_missing(values: Floats, missing: Ints) -> int:
+    longest = 0
+    for channel in range(values.shape[1] if len(values) else 0):
+        missing[channel] = 0 if abs(values[-1, channel]) < LARGEST_VALUE else missing[channel] + 1
+        longest = max(longest, missing[channel])
+    return longest
 
 
 @compiled
@@ -109,8 +133,9 @@ def _read_rotations(values: Floats, channels: Ints, axes: Ints, held: Floats, ou
                 for step in range(3):
                     if channels[joint, step] == NO_CHANNEL or row[channels[joint, step]] == 0:
                         continue
-                    half = np.float32(row[channels[joint, step]] * (math.pi / 360))
-                    s, c = math.sin(half), math.cos(half)
+                    turns = row[channels[joint, step]] * (1 / 360)
+                    half = math.pi * (turns - np.rint(turns))
+                    s, c = quick_sine(half), quick_sine(math.pi / 2 - abs(half))
                     if axes[joint, step] == 0:
                         x, y, z, w = x * c + w * s, y * c + z * s, z * c - y * s, w * c - x * s
                     elif axes[joint, step] == 1:

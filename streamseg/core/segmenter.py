@@ -22,6 +22,7 @@ from streamseg.core.settings import Settings
 
 # Enough frame times to place a cut 16 s back at 2,000 Hz.
 _TIMES_KEPT = 1 << 15
+_FLOAT32 = np.dtype(np.float32)
 
 
 class Segmenter:
@@ -69,9 +70,9 @@ class Segmenter:
         now = float(time - self._origin)
         if not self._now < now < math.inf:
             raise InputError(f"time must be finite and rise from frame to frame, but went to {time}")
-        row = values if type(values) is np.ndarray and values.dtype == np.float32 else _as_float32(values)
-        if row.shape != self._block.shape[1:]:
-            raise InputError(f"a frame has {self._block.shape[1]} values, not an array of shape {row.shape}")
+        row = values if type(values) is np.ndarray and values.dtype is _FLOAT32 else _as_float32(values)
+        if row.shape != self._shape:
+            raise InputError(f"a frame has {self._shape[0]} values, not an array of shape {row.shape}")
         self._block[len(self._waiting)] = row
         self._waiting.append(now)
         self._now = now
@@ -135,7 +136,7 @@ class Segmenter:
     def _adopt(self, layout: Layout, detector: Detector) -> None:
         capacity = max(256, round(1.2 * (layout.rate or 0)))
         self._layout, self._detector, self._layout_is_new = layout, detector, False
-        self._reader = PoseReader(layout)
+        self._reader, self._shape = PoseReader(layout), (len(layout.channels),)
         self._block = np.zeros((capacity // 4, len(layout.channels)), np.float32)
         self._frames = RingBuffer(capacity, (len(layout.channels),))
         self._frames.count = self._times.count

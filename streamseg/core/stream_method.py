@@ -8,10 +8,10 @@ import numpy as np
 from streamseg.core.arrays import Floats, Ints
 from streamseg.core.cuts import candidates
 from streamseg.core.entropy import entropies, most_informative
-from streamseg.core.evidence import BIAS, WEIGHTS, distances, measure
+from streamseg.core.evidence import BIAS, WEIGHTS, distances, measure, with_growth
 from streamseg.core.findings import Survey, Verdict
 from streamseg.core.kmeans import kmeans
-from streamseg.core.mds import quick_mds
+from streamseg.core.mds import centred_on_first, quick_mds
 from streamseg.core.refinement import least_variance, past_the_lead_in
 from streamseg.core.sampling import SAMPLE_RATE, Samples
 from streamseg.core.settings import Settings
@@ -57,6 +57,11 @@ class StreamMethod:
         waited = self._wait / SAMPLE_RATE / pace
         self._bias = BIAS + float(np.interp(waited, list(_WAIT_BIAS), list(_WAIT_BIAS.values())))
 
+    def is_too_soon(self, window: Window, start: float, earliest: float) -> bool:
+        """Whether no candidate could have waited long enough yet, which spares the survey."""
+        ends = window.between(start).ends
+        return self._first(ends, earliest) > len(ends) - 1 - self._wait
+
     def survey(self, window: Window, start: float) -> Survey | None:
         """Select, embed and cluster the segment that began at `start`."""
         ends, values = samples = window.between(start)
@@ -67,7 +72,7 @@ class StreamMethod:
         bits = entropies(np.ascontiguousarray(values[::-2, 0]), gains / _BIN_WIDTH)
         chosen = most_informative(bits, _MOST_CHANNELS, _ENTROPY_SHARE)
         features = _features(window, samples, start, chosen, gains[chosen])
-        points = quick_mds(features - features[: len(ends)].mean(axis=0), _DIMENSIONS)
+        points = quick_mds(centred_on_first(features, len(ends)), _DIMENSIONS)
         own = points[: len(ends)]
         spread = math.sqrt(np.vdot(own, own) / len(ends))
         return Survey(
@@ -83,8 +88,7 @@ class StreamMethod:
             return None
         squared = distances(survey.points, count, self._apart)
         measures = measure(squared, survey.points, survey.features, splits, self._wait, self._young)
-        growth = np.log(np.maximum((count - splits) / self._first_samples, 1))
-        return Weighing(splits, np.concatenate([measures, measures * growth[:, None]], axis=1), squared)
+        return Weighing(splits, with_growth(measures, splits, count, self._first_samples), squared)
 
     def judge(self, survey: Survey, earliest: float) -> Verdict:
         first = self._first(survey.ends, earliest)

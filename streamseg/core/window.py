@@ -53,6 +53,8 @@ class Window:
         if count:
             self.scales.learn(values)
             self._holds.learn(values)
+            if poses.hidden:
+                self._holds.hide(np.isnan(self.features.describe(poses.hidden)[0]), count, self._length)
             if self._filled + count > len(self._ends):
                 kept = slice(self._filled - (self._length - count), self._filled)
                 self._filled = self._length - count

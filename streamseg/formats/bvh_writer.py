@@ -29,7 +29,7 @@ class BvhWriter:
         self.rate = _true_rate(take)
         self._times = take.times
         self._joints = list(take.layout.joints)
-        self._rotations, self._positions, _ = PoseReader(take.layout).read(_with_known_start(take))
+        self._rotations, self._positions, *_ = PoseReader(take.layout).read(_with_known_start(take))
         self._mirror = np.array([-1.0 if left_handed else 1.0, 1, 1])
         self._positions *= self._mirror
         self._rotations[..., 1:3] *= self._mirror[0]

@@ -73,7 +73,7 @@ def examples_of(
     rows: list[list[np.ndarray]] = [[] for _ in labels]
     edges = np.unique(np.searchsorted(take.times, np.arange(0, take.times[-1], 0.2)))
     for block in map(slice, edges, edges[1:]):
-        window.feed(take.times[block], Poses(*(part[block] for part in poses)))
+        window.feed(take.times[block], Poses(*(part[block] for part in poses[:3])))
         now = take.times[block.stop]
         for index, (label, following) in enumerate(zip_longest(labels, labels[1:])):
             until = (

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from replay_tools import perform
 from streamseg import Take
 from tests import traffic
+from tests.poses import world
 from tests.rig import Rig
 from tests.takes import SHORT_CHANGES, cuts, of_type, sensor_take, short_take, states, steady_walk
 from tests.traffic import bundle, message, pose
@@ -123,6 +124,23 @@ def test_qtm_bodies_agree_as_matrix_and_angles_and_markers_may_hide():
     assert keys["anna"] == (5, 5, 5, 1, 1, 1)
 
 
+@pytest.mark.parametrize("hidden", [(10, 10.3), (10, 13), (10, 30), (0, 10)])
+@pytest.mark.parametrize("marker", [3, 14])
+def test_a_hidden_marker_makes_no_boundary(marker, hidden):
+    walk = steady_walk()
+    places = world(walk)[1][::2, :, [2, 0, 1]]
+    places[(hidden[0] <= walk.times[::2]) & (walk.times[::2] < hidden[1]), marker] = np.nan
+    frames = (
+        (
+            n / 30,
+            bundle(traffic.qtm_header(n, n / 30), *(message(f"/qtm/3d/m{i}", *p) for i, p in enumerate(row))),
+        )
+        for n, row in enumerate(places.tolist())
+    )
+    events = Rig().send_osc(frames).finish()
+    assert (states(events), cuts(events)) == (["started", "ended"], [])
+
+
 def test_wekinator_needs_no_set_up_and_bad_messages_are_dropped():
     take = sensor_take()
     frames = [
@@ -152,7 +170,9 @@ def touchdesigner(take, *, only_changes):
 def test_a_still_touchdesigner_performer_is_not_lost():
     take = sensor_take(30)
     values = take.values.copy()
-    values[400:1000] = values[400]
+    values[380:1000] = (
+        values[400] + (values[380:1000] - values[400]) * np.linspace(1, -30, 620).clip(0)[:, None] ** 3
+    )
     events = (
         Rig().send_osc(touchdesigner(Take("", take.layout, take.times, values), only_changes=True)).finish()
     )

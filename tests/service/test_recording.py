@@ -1,6 +1,5 @@
 import json
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,8 +17,6 @@ from tests.poses import positions_by_pybvh, world
 from tests.processes import STREAMSEG, Process, cli, having, json_lines, needs_posix, wait_for, without
 from tests.rig import Rig
 from tests.takes import short_take
-
-STORED = Path(__file__).parent.parent / "stored"
 
 
 def recording_rig(folder, **limits):

@@ -21,6 +21,7 @@ _ROWS = {bone.lower(): row for row, bone in enumerate(_BONES)}
 _ROOT, _TIME, _ROW = len(_BONES), len(_BONES) + 1, 7
 _ANY_BONE = (1 << _ROOT) - 1
 _SETTLE_SECONDS = 0.25
+_GONE_AFTER = 0.25
 _UNMOVED = [0.0] * 6
 
 
@@ -67,6 +68,7 @@ class Vmc(Dialect):
         self._pose[_ROW - 1 :: _ROW] = 1
         self._present = self._seen = self._described = 0  # a bit for each row
         self._arrival = 0.0
+        self._absent_since: dict[int, float] = {}
         self._tracking = self._timed = True
         self._settling: list[tuple[Floats, float, float]] = []
         self._layout: Layout | None = None
@@ -105,6 +107,10 @@ class Vmc(Dialect):
         if not present & _ANY_BONE:
             return
         self._seen |= present & _ANY_BONE
+        if absent := self._seen & ~present:
+            self._hide(absent)
+        else:
+            self._absent_since = {}
         time = float(self._pose[_TIME * _ROW]) if present >> _TIME else math.nan
         if self._seen == self._described:
             self._emit(self._pose, self._arrival, time)
@@ -112,6 +118,14 @@ class Vmc(Dialect):
         self._settling.append((self._pose.copy(), self._arrival, time))
         if len(self._settling) >= SETTLE_FRAMES or self._arrival - self._settling[0][1] > _SETTLE_SECONDS:
             self._settle()
+
+    def _hide(self, absent: int) -> None:
+        """A bone that was only lost on the way holds its pose. One that is no longer sent is missing."""
+        rows = (row for row in range(_ROOT) if absent >> row & 1)
+        self._absent_since = {row: self._absent_since.get(row, self._arrival) for row in rows}
+        for row, since in self._absent_since.items():
+            if self._arrival - since > _GONE_AFTER:
+                self._pose[row * _ROW + 3 : (row + 1) * _ROW] = math.nan
 
     def _settle(self) -> None:
         waiting, self._settling = self._settling, []
