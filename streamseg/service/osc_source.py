@@ -18,6 +18,7 @@ from streamseg.service.urls import Url, parse_address
 _LARGEST_DATAGRAM = 65535
 _READS_A_TURN = 1024
 _HANDSHAKE_AFTER = 2.0
+_LAST_READ = 0.02
 
 
 class OscSource:
@@ -47,6 +48,8 @@ class OscSource:
                 self._tasks.append(asyncio.create_task(self._ask_qtm(resolved.getpeername())))
 
     async def close(self) -> None:
+        # Cancelling a read that has just finished would discard its datagram, so let the listener take it.
+        await asyncio.sleep(_LAST_READ)
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
