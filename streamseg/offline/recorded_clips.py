@@ -50,6 +50,7 @@ def _write(stretch: Stretch, segments: list[Segment], folder: Path) -> None:
         stretch.take,
         segments,
         folder,
+        marked_as=stretch.mark.name if stretch.mark else None,
         first_frame=stretch.first_frame,
         origin=float(stretch.take.times[0]) - late,
         utc=utc,

@@ -96,7 +96,9 @@ def test_three_performers_over_three_takes_are_nine_folders(serve, udp, take_fil
     assert len(indexes) == 9
     assert {index.parent.parent.name for index in indexes} == {"fight_1", "fight_2", "fight_2-2"}
     for index in indexes:
-        first = json.loads(index.read_text())["clips"][0]
+        content = json.loads(index.read_text())
+        assert content["take"] == index.parent.parent.name
+        first = content["clips"][0]
         assert (
             first["start"] == 0 and first["utc"].startswith("20") and (index.parent / first["file"]).exists()
         )
