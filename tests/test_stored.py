@@ -1,14 +1,24 @@
 """Files written by each released format still open whole. The samples are never regenerated."""
 
-from streamseg import Settings
+import json
+import shutil
+
+import pytest
+
+from streamseg import Joint, Layout, Settings
+from streamseg.core.limits import DEFAULT_LIMITS
 from streamseg.formats.action_file import ActionLibrary
 from streamseg.formats.event_messages import read_event_log, to_json
 from streamseg.formats.runs import find_runs
+from streamseg.offline.recorded_clips import write_recorded_clips
 from streamseg.offline.recordings import rerun, stored_events
 from streamseg.offline.segmenting import segment_take
 from streamseg.service.config import load_config
+from streamseg.service.problems import Problems
+from streamseg.service.recorder import Recorder
 from tests.data import ROOT
 from tests.processes import json_lines
+from tests.rig import Rig
 from tests.takes import of_type, sensor_take, states
 
 FIRST = ROOT / "tests" / "stored" / "1"
@@ -45,3 +55,38 @@ def test_a_stage_file():
     config = load_config(FIRST / "stage.toml")
     assert (config.monitor, config.settings.exclude) == ("127.0.0.1:8080", ("*Thumb*",))
     assert (config.inputs[1].time, config.inputs[1].quaternions_wxyz) == ("millis", ("hand.*",))
+
+
+def test_a_take_log_keeps_its_names_in_use(tmp_path):
+    shutil.copy(FIRST / "takes.jsonl", tmp_path)
+    recorder = Recorder(tmp_path, DEFAULT_LIMITS, Problems())
+    takes = recorder.earlier_takes()
+    recorder.close()
+    assert takes.start("scene", 1).name == "scene_1-2"
+
+
+def test_a_clip_index_keeps_its_fields(tmp_path):
+    (run,) = find_runs(FIRST / "run.ssrec")
+    (folder,), _ = write_recorded_clips([(run, list(stored_events(run)))], tmp_path)
+    old, new = (json.loads((each / "index.json").read_text()) for each in (FIRST, folder))
+    for old_clip, new_clip in zip(old.pop("clips"), new["clips"], strict=True):
+        assert old_clip.items() <= new_clip.items()
+    assert old.items() <= new.items()
+    assert (new["stream"], new["take"]) == ("phone", "scene_1")
+
+
+@pytest.mark.parametrize("name", ["frames.jsonl", "frames.osc.hex"])
+def test_native_frames(name):
+    rig, timed = Rig(), [(n / 30, line) for n, line in enumerate((FIRST / name).read_text().splitlines())]
+    if name.endswith(".hex"):
+        rig.send_osc((seconds, bytes.fromhex(line)) for seconds, line in timed)
+    else:
+        rig.send_mqtt((seconds, "streamseg/frames/anna", line) for seconds, line in timed)
+    hips = Joint("hips", position=(0, 1, 2), rotation=(3,), order="Y")
+    arm = Joint("arm", 0, (0, 0.5, 0), rotation=(4, 5, 6, 7), order="xyzw", tip=(0, 0.25, 0))
+    channels = ("x", "y", "z", "turn", "qx", "qy", "qz", "qw", "grip", "dial")
+    assert rig.stream.layout == Layout(channels, (hips, arm), angles=(9,), rate=30, up="y")
+    events = rig.wait_until(1).events
+    assert states(events) == ["started", "ended"]
+    last = of_type(events, "keyframe")[-1]
+    assert (last.stream, last.frame, list(last.values)) == ("anna", 9, [0, 1, 0, 9, 0, 0, 0, 1, 1.125, 90])
