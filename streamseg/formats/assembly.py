@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamseg.core.arrays import Floats
+from streamseg.core.arrays import Floats, Ints
 from streamseg.core.layout import Layout
 from streamseg.formats.frames import Frame, Hints, Output
 
@@ -67,7 +67,8 @@ class Assembler:
         self._stamp = NO_STAMP
         self._settling: list[tuple[Floats, float, Stamp]] | None = []
         self._reading: Reading | None = None
-        self._slots = self._motion = np.zeros(0, np.intp)
+        self._slots: Ints = np.zeros(0, np.intp)
+        self._motion: Ints = self._slots
         self._last_time, self._falls = -math.inf, 0
         self.arrival = 0.0
         self.latest: Frame | None = None

@@ -98,7 +98,8 @@ def _embedding(take: Take, settings: Settings) -> tuple[Floats, Floats]:
     """One embedding of the whole take. The live one turns with its window, and would not join up."""
     window, reader = Window(take.layout, settings), PoseReader(take.layout)
     times: list[Floats] = [np.empty(0)]
-    rows, newest = [np.empty((0, len(window.names)))], -np.inf
+    rows: list[Floats] = [np.empty((0, len(window.names)))]
+    newest = -np.inf
     edges = np.unique(np.append(take.times.searchsorted(np.arange(0, take.times[-1], 2.0)), len(take.times)))
     every = int(take.times[-1] * SAMPLE_RATE // _MOST_SAMPLES) + 1
     for block in map(slice, edges, edges[1:]):

@@ -72,7 +72,7 @@ class Vmc(Dialect):
         self._tracking = self._timed = True
         self._settling: list[tuple[Floats, float, float]] = []
         self._layout: Layout | None = None
-        self._slots = np.zeros(0, np.intp)
+        self._slots: Ints = np.zeros(0, np.intp)
 
     def read(self, shape: Shape, data: bytes, arrival: float) -> None:
         runs, status = shape.plan(_plan)
