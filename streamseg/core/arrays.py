@@ -27,4 +27,4 @@ def compiled_with_quick_sums(function: Function) -> Function:
 def quick_sine(x: float) -> float:
     """Within 6e-8 up to a right angle, and several times faster than the library's."""
     s = x * x
-    return x * (1 + s * (-1 / 6 + s * (1 / 120 + s * (-1 / 5040 + s * (1 / 362880 - s / 39916800)))))
+    return x * (1 + s * (-1 / 6 + s * (1 / 120 + s * (-1 / 5040 + s * (1 / 362880 - s * (1 / 39916800))))))

@@ -37,19 +37,20 @@ def entropies(values: Floats, bins_per_unit: Floats) -> Floats:
     return bits
 
 
+@compiled
 def most_informative(bits: Floats, most: int, share: float = 1.0) -> Ints:
     """The fewest channels, best first and at most `most`, that hold `share` of all the entropy."""
-    order = (-bits).argsort(kind="stable")
-    return order[: _fewest(bits, order, most, share)]
-
-
-@compiled
-def _fewest(bits: Floats, order: Ints, most: int, share: float) -> int:
-    total = held = 0.0
-    for channel in order:
+    order, ranked, total = np.empty(most + 1, np.int64), 0, 0.0
+    for channel in range(len(bits)):
+        place = ranked
+        while place and bits[order[place - 1]] < bits[channel]:
+            order[place] = order[place - 1]
+            place -= 1
+        order[place], ranked = channel, min(ranked + 1, most)
         total += bits[channel]
-    for count in range(min(len(order), most)):
+    held = 0.0
+    for count in range(ranked):
         held += bits[order[count]]
         if held >= share * total:
-            return count + 1
-    return most
+            return order[: count + 1]
+    return order[:ranked]

@@ -185,12 +185,16 @@ def _failing_joint(
     a, b = first % size, last % size
     pace = 1 / (times[b] - times[a])
     # The chord between two quaternions stays precise at small angles, where their dot product does not.
-    longest_chord = (2 * math.sin(tolerance / 4)) ** 2
+    longest_chord = 2 * math.sin(tolerance / 4)
     for turn in range(rotations.shape[1]):
         joint = turn if turn > suspect else (turn - 1 if turn else suspect)
         dot = 0.0
         for axis in range(4):
             dot += float(rotations[a, joint, axis]) * rotations[b, joint, axis]
+        # Most joints fit with room to spare. A slerp strays from its chord by under (1 - dot) / 3.
+        spare = longest_chord - (1 - abs(dot)) / 3 - 1e-6
+        if dot > 0 and spare > 0 and _stray_from_chord(times, rotations, first, last, joint) < spare * spare:
+            continue
         arc = max(math.acos(min(abs(dot), 1.0)), 1e-6)
         weight = 1 / quick_sine(arc)
         at = a
@@ -204,6 +208,22 @@ def _failing_joint(
                 slerp = from_first * rotations[a, joint, axis] + from_last * rotations[b, joint, axis]
                 near += (slerp - rotations[at, joint, axis]) ** 2
                 far += (slerp + rotations[at, joint, axis]) ** 2
-            if min(near, far) > longest_chord:
+            if min(near, far) > longest_chord * longest_chord:
                 return joint
     return -1
+
+
+@compiled
+def _stray_from_chord(times: Floats, rotations: Floats, first: int, last: int, joint: int) -> float:
+    """The greatest squared distance of a joint's quaternions from the straight line between two frames."""
+    size = len(times)
+    a, b = first % size, last % size
+    pace, greatest, at = 1 / (times[b] - times[a]), 0.0, a
+    for _ in range(first + 1, last):
+        at = at + 1 if at + 1 < size else 0
+        part, squared = (times[at] - times[a]) * pace, 0.0
+        for axis in range(4):
+            start = rotations[a, joint, axis]
+            squared += (rotations[at, joint, axis] - start - part * (rotations[b, joint, axis] - start)) ** 2
+        greatest = max(greatest, squared)
+    return greatest

@@ -44,16 +44,44 @@ def quick_mds(centred: Floats, dimensions: int) -> Floats:
 
     This is subspace iteration from evenly spaced samples. The axes are in no particular order.
     """
-    count, width = centred.shape
-    if width <= dimensions:
+    if centred.shape[1] <= dimensions:
         return centred
-    axes = centred[np.arange(1, 2 * dimensions, 2) * count // (2 * dimensions)]
+    axes = _evenly_spaced(centred, dimensions)
     for _ in range(_SWEEPS):
         _orthonormalise(axes)
-        axes = np.dot(np.dot(centred, axes.T).T, centred)
+        axes = _weighted_sums(np.dot(centred, axes.T), centred)
     _orthonormalise(axes)
     points: Floats = centred @ axes.T
     return points
+
+
+@compiled
+def _evenly_spaced(rows: Floats, count: int) -> Floats:
+    out = np.empty((count, rows.shape[1]), rows.dtype)
+    for index in range(count):
+        row = rows[(2 * index + 1) * len(rows) // (2 * count)]
+        for column in range(len(row)):
+            out[index, column] = row[column]
+    return out
+
+
+@compiled_with_quick_sums
+def _weighted_sums(weights: Floats, rows: Floats) -> Floats:
+    """`weights.T @ rows`. BLAS takes twice as long over a product with so few rows."""
+    count, width = rows.shape
+    out, whole = np.zeros((weights.shape[1], width), rows.dtype), count - count % 4
+    for row in range(0, whole, 4):  # four at a time spares most of the writes
+        a, b, c, d = rows[row], rows[row + 1], rows[row + 2], rows[row + 3]
+        for axis in range(len(out)):
+            of_a, of_b = weights[row, axis], weights[row + 1, axis]
+            of_c, of_d = weights[row + 2, axis], weights[row + 3, axis]
+            for i in range(width):
+                out[axis, i] += of_a * a[i] + of_b * b[i] + of_c * c[i] + of_d * d[i]
+    for row in range(whole, count):
+        for axis in range(len(out)):
+            for i in range(width):
+                out[axis, i] += weights[row, axis] * rows[row, i]
+    return out
 
 
 @compiled_with_quick_sums

@@ -122,8 +122,13 @@ def _hold_and_unwrap(values: Floats, held: Floats, wraps: Ints) -> None:
 
 @compiled
 def _read_rotations(values: Floats, channels: Ints, axes: Ints, held: Floats, out: Floats) -> None:
+    sines, cosines = np.empty(values.shape[1]), np.empty(values.shape[1])
     for frame in range(values.shape[0]):
         row = values[frame]
+        for channel in range(len(row)):  # all at once is quicker than picking out the angles
+            turns = row[channel] * (1 / 360)
+            half = math.pi * (turns - np.rint(turns))
+            sines[channel], cosines[channel] = quick_sine(half), quick_sine(math.pi / 2 - abs(half))
         for joint in range(channels.shape[0]):
             x, y, z, w = 0.0, 0.0, 0.0, 1.0
             if channels[joint, 3] != NO_CHANNEL:
@@ -131,11 +136,10 @@ def _read_rotations(values: Floats, channels: Ints, axes: Ints, held: Floats, ou
                 z, w = float(row[channels[joint, 2]]), float(row[channels[joint, 3]])
             else:
                 for step in range(3):
-                    if channels[joint, step] == NO_CHANNEL or row[channels[joint, step]] == 0:
+                    channel = channels[joint, step]
+                    if channel < 0 or row[channel] == 0:
                         continue
-                    turns = row[channels[joint, step]] * (1 / 360)
-                    half = math.pi * (turns - np.rint(turns))
-                    s, c = quick_sine(half), quick_sine(math.pi / 2 - abs(half))
+                    s, c = sines[channel], cosines[channel]
                     if axes[joint, step] == 0:
                         x, y, z, w = x * c + w * s, y * c + z * s, z * c - y * s, w * c - x * s
                     elif axes[joint, step] == 1:
@@ -144,8 +148,9 @@ def _read_rotations(values: Floats, channels: Ints, axes: Ints, held: Floats, ou
                         x, y, z, w = x * c + y * s, y * c - x * s, z * c + w * s, w * c - z * s
             length = math.sqrt(x * x + y * y + z * z + w * w)
             if length > 1e-6:  # trackers send all zeros for "no reading"
-                held[joint, 0], held[joint, 1] = x / length, y / length
-                held[joint, 2], held[joint, 3] = z / length, w / length
+                scale = 1 / length
+                held[joint, 0], held[joint, 1] = x * scale, y * scale
+                held[joint, 2], held[joint, 3] = z * scale, w * scale
             for part in range(4):
                 out[frame, joint, part] = held[joint, part]
 

@@ -21,16 +21,14 @@ class Recogniser:
         self.action: int | None = None
         self._founded: int | None = None  # the number made for this segment, if it seemed new
         self._previous: int | None = None
-        self._reviewed_at = 0.0
+        self._due = _REVIEW_AGES[0]
 
     def follow(self, window: Window, start: float, now: float, unsettled: float) -> None:
         """Review the segment if it is time. Its last `unsettled` seconds may yet be cut off."""
         age = now - start
-        if age < next(
-            (due for due in _REVIEW_AGES if due > self._reviewed_at), self._reviewed_at + _REVIEW_PERIOD
-        ):
+        if age < self._due:
             return
-        self._reviewed_at = age
+        self._due = next((due for due in _REVIEW_AGES if due > age), age + _REVIEW_PERIOD)
         self._review(window, window.between(start, max(now - unsettled, start + _YOUNG)).values)
 
     def close(self, window: Window, start: float, end: float, *, by_cut: bool) -> int:
@@ -42,7 +40,7 @@ class Recogniser:
                 self._memory.reinforce(action, whole)
             if self._founded is not None and not self._memory.label(self._founded):
                 self._memory.forget(self._founded)
-        self.action, self._founded, self._reviewed_at = None, None, 0.0
+        self.action, self._founded, self._due = None, None, _REVIEW_AGES[0]
         self._previous = action if by_cut else None
         return action
 

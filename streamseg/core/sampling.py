@@ -39,9 +39,8 @@ class Sampler:
         self._state[:] = 0
 
     def feed(self, times: Floats, features: Floats) -> Samples:
-        room = int(min(times[-1] - self._state[_CLEAN_TIME], len(times) * _LONG_GAP) * SAMPLE_RATE) + 2
-        if not self._state[_SEEN]:
-            room = int(min(times[-1] - times[0], len(times) * _LONG_GAP) * SAMPLE_RATE) + 2
+        since = self._state.item(_CLEAN_TIME) if self._state.item(_SEEN) else times.item(0)
+        room = int(min(times.item(-1) - since, len(times) * _LONG_GAP) * SAMPLE_RATE) + 2
         ends, values = np.empty(room), np.empty((room, 2, features.shape[1]), np.float32)
         count = _sample(times, features, self._centre, self._state, self._frames, self._recent, ends, values)
         return Samples(ends[:count], values[:count])

@@ -1,11 +1,12 @@
 """Basic curve simplification, as described by Alex Pan (2017)."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from streamseg.core.arrays import Floats
+from streamseg.core.arrays import Floats, compiled_with_quick_sums
 from streamseg.core.errors import InputError
 
 
@@ -17,7 +18,7 @@ def simplify_curve(frames: ArrayLike, max_keys: int = 10, max_error: float = 0.0
     >>> simplify_curve([[0, 0], [1, 1], [2, 2], [3, 1], [4, 0]])
     ([0, 2, 4], 0.0)
     """
-    curve = np.asarray(frames, np.float64)
+    curve = np.array(frames, np.float64, order="C")
     if curve.ndim == 1:
         curve = curve[:, None]
     if curve.ndim != 2 or not len(curve) or not np.isfinite(curve).all():
@@ -41,14 +42,34 @@ def simplify_curve(frames: ArrayLike, max_keys: int = 10, max_error: float = 0.0
     return keys, float(errors.mean())
 
 
+@compiled_with_quick_sums
 def _farthest_from_line(span: Floats) -> int:
-    inside, line = span[1:-1] - span[0], span[-1] - span[0]
-    if length := line @ line:
-        inside -= np.outer(inside @ line / length, line)
-    return 1 + int(np.einsum("ij,ij->i", inside, inside).argmax())
+    farthest, greatest = 1, 0.0
+    for frame in range(1, len(span) - 1):
+        along, length = 0.0, 0.0
+        for channel in range(span.shape[1]):
+            line = span[-1, channel] - span[0, channel]
+            along += (span[frame, channel] - span[0, channel]) * line
+            length += line * line
+        distance = _distance_to_line(span, frame, along / length if length else 0.0)
+        if distance > greatest:
+            farthest, greatest = frame, distance
+    return farthest
 
 
+@compiled_with_quick_sums
 def _interpolation_errors(span: Floats) -> Floats:
-    gaps = span - span[0] - np.outer(np.arange(len(span)) / max(len(span) - 1, 1), span[-1] - span[0])
-    errors: Floats = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+    errors = np.zeros(len(span))
+    for frame in range(1, len(span) - 1):
+        errors[frame] = _distance_to_line(span, frame, frame / (len(span) - 1))
     return errors
+
+
+@compiled_with_quick_sums
+def _distance_to_line(span: Floats, frame: int, part: float) -> float:
+    """From a frame to the point that is `part` of the way from the first frame to the last."""
+    squared = 0.0
+    for channel in range(span.shape[1]):
+        first = span[0, channel]
+        squared += (span[frame, channel] - first - part * (span[-1, channel] - first)) ** 2
+    return math.sqrt(squared)

@@ -30,13 +30,16 @@ class Sketch(NamedTuple):
 def sketch(features: tuple[str, ...], values: Floats, gains: Floats) -> Sketch:
     """Describe two or more samples of a segment. Its start is left out, as the way in from the last one."""
     kept = values[max(len(values) - _LONGEST_SAMPLES, len(values) // 7) :]
-    half, every = len(kept) // 2, _shared(features, features)[0]
+    half, every = len(kept) // 2, np.arange(len(features), dtype=np.int64)
     wobble = _distance(_moments(kept[:half]), every, _moments(kept[half:]), every, gains)
     return Sketch(features, len(values) / SAMPLE_RATE, wobble, _moments(kept))
 
 
 def distance(live: Sketch, known: Sketch, gains: Floats) -> float:
     """At most about 1 for two whole performances of one action. `gains` are for the live features."""
+    if live.features == known.features:  # then even repeated names line up
+        every = np.arange(len(live.features), dtype=np.int64)
+        return _distance(live.moments, every, known.moments, every, gains)
     ours, theirs = _shared(live.features, known.features)
     if 2 * len(ours) < max(len(live.features), len(known.features)):
         return np.inf
@@ -54,8 +57,7 @@ def allowance(first: Sketch, second: Sketch) -> float:
 def _shared(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[Ints, Ints]:
     """Where each has the features that both have. Bones come and go, and actions should outlive that."""
     places = {name: index for index, name in enumerate(second)}
-    same = first == second  # then even repeated names line up
-    pairs = [(i, i if same else places[name]) for i, name in enumerate(first) if name in places]
+    pairs = [(i, places[name]) for i, name in enumerate(first) if name in places]
     ours, theirs = np.array(pairs, np.int64).reshape(-1, 2).T.copy()
     return ours, theirs
 

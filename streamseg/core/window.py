@@ -73,8 +73,9 @@ class Window:
 
     def between(self, start: float, end: float = np.inf) -> Samples:
         """A view of the samples that end after `start` and no later than `end`."""
-        first, last = self._ends[: self._filled].searchsorted((start, end), side="right")
-        span = slice(max(first, self._filled - self._length), last)
+        ends = self._ends[: self._filled]
+        last = self._filled if end == np.inf else int(ends.searchsorted(end, "right"))
+        span = slice(max(int(ends.searchsorted(start, "right")), self._filled - self._length), last)
         return Samples(self._ends[span], self._values[span])
 
 
@@ -84,9 +85,13 @@ def scaled(values: Floats, columns: Ints, origin: Floats, gains: Floats) -> Floa
     width = len(columns)
     out = np.empty((len(values), 2 * width), np.float32)
     for sample in range(len(values)):
+        row = out[sample]
+        for index in range(width):  # gathered apart, so that the arithmetic runs several lanes at a time
+            column = np.uint64(columns[index])
+            row[index], row[np.uint64(width + index)] = values[sample, 0, column], values[sample, 1, column]
+        velocities = row[width:]
         for index in range(width):
-            value = (values[sample, 0, columns[index]] - origin[index]) * gains[index]
-            velocity = values[sample, 1, columns[index]] * gains[index]
-            out[sample, index] = min(max(value, -_FARTHEST), _FARTHEST)
-            out[sample, width + index] = min(max(velocity, -_FARTHEST), _FARTHEST)
+            row[index] = min(max((row[index] - origin[index]) * gains[index], -_FARTHEST), _FARTHEST)
+        for index in range(width):
+            velocities[index] = min(max(velocities[index] * gains[index], -_FARTHEST), _FARTHEST)
     return out

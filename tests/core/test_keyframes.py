@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation, Slerp
 
-from streamseg import InputError, Layout, Settings, Take, read_take, simplify_curve
+from streamseg import InputError, Joint, Layout, Settings, Take, read_take, simplify_curve
 from streamseg.core.ring import RingBuffer
 from streamseg.offline.segmenting import segment_take
 from tests.data import DATA, needs_data
@@ -39,6 +39,16 @@ def test_slerp_keeps_every_joint_within_the_tolerance(tolerance):
     keys = keys_of(take, tolerance)
     assert tolerance / 2 < worst_degrees(take, keys) <= tolerance
     assert keys[7].values == tuple(take.values[keys[7].frame].tolist())
+
+
+@pytest.mark.parametrize("tolerance", [2, 10, 30])
+def test_the_bound_holds_over_wide_arcs(tolerance):
+    """Here a slerp is far from the straight line between its quaternions."""
+    times = np.arange(600) / 60
+    turns = np.column_stack([150 * np.sin(4 * times), 60 * np.sin(2.3 * times), 300 * times])
+    layout = Layout(tuple("zyx"), (Joint("spinner", rotation=(0, 1, 2), order="ZYX"),))
+    take = Take("spin", layout, times, turns.astype(np.float32))
+    assert tolerance / 2 < worst_degrees(take, keys_of(take, tolerance)) <= tolerance
 
 
 @pytest.mark.parametrize("rate", [2.5, 10, 50, 1000])

@@ -27,6 +27,12 @@ def test_selection_stops_at_a_share_or_a_count():
     assert most_informative(bits, 1).tolist() == [1]
 
 
+@pytest.mark.parametrize("most", [1, 7, 40, 100])
+def test_selection_ranks_ties_in_channel_order(most):
+    bits = np.random.default_rng(most).integers(1, 6, 40).astype(float)
+    assert most_informative(bits, most).tolist() == (-bits).argsort(kind="stable")[:most].tolist()
+
+
 @pytest.mark.parametrize("shape", [(30, 5), (6, 40)])
 def test_mds_equals_double_centring_and_pca(shape):
     points = np.random.default_rng(0).normal(size=shape) + 7
