@@ -41,7 +41,7 @@ def entropies(values: Floats, bins_per_unit: Floats) -> Floats:
 def most_informative(bits: Floats, most: int, share: float = 1.0) -> Ints:
     """The fewest channels, best first and at most `most`, that hold `share` of all the entropy."""
     order, ranked, total = np.empty(most + 1, np.int64), 0, 0.0
-    for channel in range(len(bits)):
+    for channel in range(len(bits)):  # an insertion sort, since only the best few are wanted
         place = ranked
         while place and bits[order[place - 1]] < bits[channel]:
             order[place] = order[place - 1]

@@ -137,7 +137,7 @@ def _read_rotations(values: Floats, channels: Ints, axes: Ints, held: Floats, ou
             else:
                 for step in range(3):
                     channel = channels[joint, step]
-                    if channel < 0 or row[channel] == 0:
+                    if channel == NO_CHANNEL or row[channel] == 0:
                         continue
                     s, c = sines[channel], cosines[channel]
                     if axes[joint, step] == 0:

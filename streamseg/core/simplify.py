@@ -44,13 +44,15 @@ def simplify_curve(frames: ArrayLike, max_keys: int = 10, max_error: float = 0.0
 
 @compiled_with_quick_sums
 def _farthest_from_line(span: Floats) -> int:
+    line, length = np.empty(span.shape[1]), 0.0
+    for channel in range(len(line)):
+        line[channel] = span[-1, channel] - span[0, channel]
+        length += line[channel] * line[channel]
     farthest, greatest = 1, 0.0
     for frame in range(1, len(span) - 1):
-        along, length = 0.0, 0.0
-        for channel in range(span.shape[1]):
-            line = span[-1, channel] - span[0, channel]
-            along += (span[frame, channel] - span[0, channel]) * line
-            length += line * line
+        along = 0.0
+        for channel in range(len(line)):
+            along += (span[frame, channel] - span[0, channel]) * line[channel]
         distance = _distance_to_line(span, frame, along / length if length else 0.0)
         if distance > greatest:
             farthest, greatest = frame, distance

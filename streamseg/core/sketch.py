@@ -37,7 +37,7 @@ def sketch(features: tuple[str, ...], values: Floats, gains: Floats) -> Sketch:
 
 def distance(live: Sketch, known: Sketch, gains: Floats) -> float:
     """At most about 1 for two whole performances of one action. `gains` are for the live features."""
-    if live.features == known.features:  # then even repeated names line up
+    if live.features == known.features:  # spares hashing the names, and lines up repeated ones
         every = np.arange(len(live.features), dtype=np.int64)
         return _distance(live.moments, every, known.moments, every, gains)
     ours, theirs = _shared(live.features, known.features)
